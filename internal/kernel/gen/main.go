@@ -7,12 +7,15 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // A routine is one kernel. Its Go reference is nameGo.
@@ -75,6 +78,11 @@ func writeAssembly(dir, family string, routines []routine) error {
 	if err := pass.Compile.Execute(file); err != nil {
 		return err
 	}
+	for _, f := range file.Functions() {
+		if err := checkAVX2(f); err != nil {
+			return err
+		}
+	}
 	text, err := printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
 	if err != nil {
 		return err
@@ -82,6 +90,25 @@ func writeAssembly(dir, family string, routines []routine) error {
 	// A frame of any size needs the stack check.
 	text = nosplitFrame.ReplaceAll(text, []byte("$1"))
 	return os.WriteFile(filepath.Join(dir, family+"_gen_amd64.s"), text, 0o644)
+}
+
+// checkAVX2 refuses an AVX2 function that needs AVX-512. avo hands out
+// registers 16 to 31 without a word when the first 16 are taken.
+func checkAVX2(f *ir.Function) error {
+	if !strings.HasSuffix(f.Name, "AVX2") {
+		return nil
+	}
+	for _, in := range f.Instructions() {
+		if slices.ContainsFunc(in.ISA, func(isa string) bool { return strings.HasPrefix(isa, "AVX512") }) {
+			return fmt.Errorf("%s: this form of %s needs AVX-512", f.Name, in.Opcode)
+		}
+		for _, r := range in.Registers() {
+			if r.Kind() == reg.KindVector && r.ID().Index() >= 16 {
+				return fmt.Errorf("%s: more than 16 vector registers are live", f.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // arguments turns "a, b T, c U" into "a, b, c".
