@@ -1,0 +1,151 @@
+// Package cmat is dense complex linear algebra on gonum's mat.CDense.
+//
+// gonum factorises real matrices only, so each factorisation here goes through
+// the real embedding, which writes A = X + iY as
+//
+//	[ X  -Y ]
+//	[ Y   X ]
+//
+// Only AddDiagonal changes a matrix that it is given. Mismatched shapes panic, as in gonum.
+package cmat
+
+import (
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/cblas128"
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Build returns the matrix whose element (i, j) is f(i, j).
+func Build(rows, cols int, f func(i, j int) complex128) *mat.CDense {
+	m := mat.NewCDense(rows, cols, nil)
+	for i := range rows {
+		row := Row(m, i)
+		for j := range row {
+			row[j] = f(i, j)
+		}
+	}
+	return m
+}
+
+// Identity returns the identity matrix of order n.
+func Identity(n int) *mat.CDense {
+	m := mat.NewCDense(n, n, nil)
+	AddDiagonal(m, 1)
+	return m
+}
+
+// AddDiagonal adds v to the diagonal of m, in place.
+func AddDiagonal(m *mat.CDense, v complex128) {
+	for i := range min(m.Dims()) {
+		Row(m, i)[i] += v
+	}
+}
+
+// Clone returns a copy of a, which may be a view such as m.H() or m.Slice(...).
+func Clone(a mat.CMatrix) *mat.CDense {
+	r, c := a.Dims()
+	return Build(r, c, a.At)
+}
+
+// Row returns row i of m. It shares m's storage.
+func Row(m *mat.CDense, i int) []complex128 {
+	raw := m.RawCMatrix()
+	return raw.Data[i*raw.Stride:][:raw.Cols:raw.Cols]
+}
+
+// Col returns a copy of column j of a.
+func Col(a mat.CMatrix, j int) []complex128 {
+	r, _ := a.Dims()
+	col := make([]complex128, r)
+	for i := range col {
+		col[i] = a.At(i, j)
+	}
+	return col
+}
+
+// Column returns v as a matrix of one column. It shares v's storage.
+func Column(v []complex128) *mat.CDense { return mat.NewCDense(len(v), 1, v) }
+
+// Mul returns the product of the matrices, from left to right.
+func Mul(first mat.CMatrix, rest ...mat.CMatrix) *mat.CDense {
+	product := dense(first)
+	for _, b := range rest {
+		r, inner := product.Dims()
+		br, c := b.Dims()
+		if br != inner {
+			panic(mat.ErrShape)
+		}
+		next := mat.NewCDense(r, c, nil)
+		cblas128.Gemm(blas.NoTrans, blas.NoTrans, 1, product.RawCMatrix(), dense(b).RawCMatrix(), 0, next.RawCMatrix())
+		product = next
+	}
+	return product
+}
+
+// MulVec sets dst to a·x and returns it. A nil dst is allocated.
+func MulVec(dst []complex128, a *mat.CDense, x []complex128) []complex128 {
+	r, c := a.Dims()
+	if dst == nil {
+		dst = make([]complex128, r)
+	}
+	if len(dst) != r || len(x) != c {
+		panic(mat.ErrShape)
+	}
+	for i := range dst {
+		dst[i] = cblas128.Dotu(vector(Row(a, i)), vector(x))
+	}
+	return dst
+}
+
+// AddScaled returns a + alpha·b.
+func AddScaled(a mat.CMatrix, alpha complex128, b mat.CMatrix) *mat.CDense {
+	r, c := a.Dims()
+	if br, bc := b.Dims(); br != r || bc != c {
+		panic(mat.ErrShape)
+	}
+	return Build(r, c, func(i, j int) complex128 { return a.At(i, j) + alpha*b.At(i, j) })
+}
+
+// Abs2 returns |z|².
+func Abs2(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
+
+// Energy returns the sum of |z|² over v.
+func Energy(v []complex128) float64 {
+	var sum float64
+	for _, z := range v {
+		sum += Abs2(z)
+	}
+	return sum
+}
+
+// Norm returns the Frobenius norm of m.
+func Norm(m *mat.CDense) float64 {
+	var norm float64
+	for i := range m.RawCMatrix().Rows {
+		norm = math.Hypot(norm, cmplxs.Norm(Row(m, i), 2))
+	}
+	return norm
+}
+
+// Finite reports whether v is free of NaN and infinities.
+func Finite(v []complex128) bool {
+	for _, z := range v {
+		if cmplx.IsNaN(z - z) {
+			return false
+		}
+	}
+	return true
+}
+
+func dense(a mat.CMatrix) *mat.CDense {
+	if m, ok := a.(*mat.CDense); ok {
+		return m
+	}
+	return Clone(a)
+}
+
+func vector(v []complex128) cblas128.Vector { return cblas128.Vector{N: len(v), Inc: 1, Data: v} }
