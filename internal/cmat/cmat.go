@@ -12,6 +12,7 @@ package cmat
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/cblas128"
@@ -149,3 +150,47 @@ func dense(a mat.CMatrix) *mat.CDense {
 }
 
 func vector(v []complex128) cblas128.Vector { return cblas128.Vector{N: len(v), Inc: 1, Data: v} }
+
+// Dot returns the sum of conj(x[i])·y[i].
+func Dot(x, y []complex128) complex128 { return cmplxs.Dot(x, y) }
+
+// Moment returns the mean of (row - centre)·(row - centre)ᴴ over the rows, each
+// taken as a column vector. A nil centre is zero.
+func Moment(rows [][]complex128, centre []complex128) *mat.CDense {
+	const block = 64 // rows transposed at a time, so that the products run along memory
+	n := len(rows[0])
+	if centre == nil {
+		centre = make([]complex128, n)
+	}
+	sum, columns := mat.NewCDense(n, n, nil), make([]complex128, n*block)
+	for chunk := range slices.Chunk(rows, block) {
+		m := len(chunk)
+		for r, row := range chunk {
+			for i, c := range centre {
+				columns[i*m+r] = row[i] - c
+			}
+		}
+		for i := range n {
+			out := Row(sum, i)
+			for j := range i + 1 {
+				out[j] += Dot(columns[j*m:][:m], columns[i*m:][:m])
+			}
+		}
+	}
+	scale := complex(1/float64(len(rows)), 0)
+	return Build(n, n, func(i, j int) complex128 {
+		if j > i {
+			return scale * cmplx.Conj(sum.At(j, i))
+		}
+		return scale * sum.At(i, j)
+	})
+}
+
+// Dot3 returns the sum of conj(x[i])·w[i]·y[i].
+func Dot3(x, w, y []complex128) complex128 {
+	var sum complex128
+	for i, v := range x {
+		sum += cmplx.Conj(v) * w[i] * y[i]
+	}
+	return sum
+}

@@ -1,0 +1,243 @@
+package csi
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/dot11a/dot11a/internal/cmat"
+)
+
+// A row's delay is found by maximum likelihood: if aligned rows have the second
+// moment C, the likeliest delay is the one whose removal minimises hᴴC⁻¹h. C is
+// learnt from the rows in turn. For a still channel this is matching a template;
+// for a fading one it finds the leading edge, which moves far less than the
+// centroid does. Delays here are phase slopes, in radians per subcarrier index.
+
+const (
+	trainingRows   = 1000
+	trainingRounds = 3
+	// floor is added to C, relative to its mean diagonal, so that nothing below
+	// -30 dB steers the alignment or makes a row an outlier.
+	floor = 1e-3
+)
+
+// grid is a set of subcarriers with what the search for a delay needs of it.
+type grid struct {
+	index  []int
+	span   int // highest index less lowest
+	step   int // the commonest distance between neighbours
+	slopes []float64
+	ramps  [][]complex128 // ramps[i][d] = exp(-j·slopes[i]·d)
+}
+
+func newGrid(index []int) *grid {
+	g := &grid{index: index, span: index[len(index)-1] - index[0], step: 1}
+	count := map[int]int{}
+	for i := 1; i < len(index); i++ {
+		d := index[i] - index[i-1]
+		if count[d]++; count[d] > count[g.step] {
+			g.step = d
+		}
+	}
+	// A quarter of the unambiguous range either way, at three points for each cycle
+	// of the cost's fastest term.
+	half := (3*g.span + 4*g.step - 1) / (4 * g.step)
+	for i := -half; i <= half; i++ {
+		slope := float64(i) * g.pitch()
+		ramp := make([]complex128, g.span+1)
+		fillRamp(ramp, -slope)
+		g.slopes, g.ramps = append(g.slopes, slope), append(g.ramps, ramp)
+	}
+	return g
+}
+
+func (g *grid) pitch() float64 { return 2 * math.Pi / (3 * float64(max(g.span, 1))) }
+
+func fillRamp(ramp []complex128, slope float64) {
+	z, turn := complex(1, 0), cmplx.Rect(1, slope)
+	for d := range ramp {
+		ramp[d] = z
+		z *= turn
+	}
+}
+
+// aligner holds the scratch space for aligning rows on one goroutine.
+type aligner struct {
+	*grid
+	spread, ramp, product, cost []complex128
+}
+
+func (g *grid) aligner() *aligner {
+	buffer := func() []complex128 { return make([]complex128, g.span+1) }
+	return &aligner{g, buffer(), buffer(), buffer(), buffer()}
+}
+
+// load lays a row out by index, with zeros for the subcarriers that it lacks.
+func (a *aligner) load(row []complex128) {
+	for i, k := range a.index {
+		a.spread[k-a.index[0]] = row[i]
+	}
+}
+
+// lag returns the sum of conj(h[k])·h[k+d] over the loaded row.
+func (a *aligner) lag(d int) complex128 {
+	if d > a.span {
+		return 0
+	}
+	return cmat.Dot(a.spread[:a.span+1-d], a.spread[d:])
+}
+
+// advance multiplies subcarrier k by exp(j·slope·k).
+func (a *aligner) advance(row []complex128, slope float64) {
+	fillRamp(a.ramp, slope)
+	first := cmplx.Rect(1, slope*float64(a.index[0]))
+	for i, k := range a.index {
+		row[i] *= first * a.ramp[k-a.index[0]]
+	}
+}
+
+// centre moves the centroid of the row's power to delay zero.
+func (a *aligner) centre(row []complex128) {
+	a.load(row)
+	slope := -cmplx.Phase(a.lag(a.step)) / float64(a.step)
+	if a.step > 1 { // the other distances choose among the aliases of that slope
+		for d := range min(2*a.step, a.span+1) {
+			a.cost[d] = a.lag(d)
+		}
+		base, most := slope, math.Inf(-1)
+		for alias := range a.step {
+			s := base + 2*math.Pi*float64(alias)/float64(a.step)
+			ramp := a.ramp[:min(2*a.step, a.span+1)]
+			fillRamp(ramp, -s)
+			if v := real(cmat.Dot(ramp, a.cost[:len(ramp)])); v > most {
+				slope, most = s, v
+			}
+		}
+	}
+	a.advance(row, slope)
+}
+
+// align removes the row's likeliest delay under the shape, and returns hᴴC⁻¹h.
+func (a *aligner) align(row []complex128, s *shape) float64 {
+	// After advancing by x the cost is the real part of Σ cost[d]·exp(j·x·d).
+	a.load(row)
+	for d, diagonal := range s.diagonals {
+		a.cost[d] = cmat.Dot3(a.spread[:len(diagonal)], diagonal, a.spread[d:])
+	}
+	slope, least := 0.0, math.Inf(1)
+	for i, ramp := range a.ramps {
+		if v := real(cmat.Dot(ramp, a.cost)); v < least {
+			slope, least = a.slopes[i], v
+		}
+	}
+	for range 8 { // Newton's method
+		fillRamp(a.ramp, slope)
+		var value, first, second float64
+		for d, c := range a.cost {
+			z, x := c*a.ramp[d], float64(d)
+			value, first, second = value+real(z), first-x*imag(z), second-x*x*real(z)
+		}
+		least = value
+		if second <= 0 {
+			break
+		}
+		move := max(-a.pitch()/2, min(a.pitch()/2, -first/second))
+		slope += move
+		if math.Abs(move) < 1e-3*a.pitch() {
+			least += first * move / 2
+			break
+		}
+	}
+	a.advance(row, slope)
+	return least
+}
+
+// shape is the second moment C of aligned rows of unit mean power.
+type shape struct {
+	diagonals [][]complex128 // of C⁻¹, laid out by index; doubled off the main one
+	principal []complex128   // C's first eigenvector
+	logDet    float64
+}
+
+func (g *grid) newShape(moment *mat.CDense) (*shape, error) {
+	values, vectors, err := cmat.EigenHermitian(moment)
+	if err != nil {
+		return nil, err
+	}
+	n := len(values)
+	s := &shape{principal: cmat.Col(vectors, 0), diagonals: make([][]complex128, g.span+1)}
+	for j := range values {
+		values[j] = max(values[j], 0) + floor
+		s.logDet += math.Log(values[j])
+	}
+	// An eigenvector's phase is arbitrary: fix it by the sum.
+	cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(cmplxs.Sum(s.principal))), s.principal)
+	scaled := cmat.Build(n, n, func(i, j int) complex128 { return vectors.At(i, j) / complex(values[j], 0) })
+	for d := range s.diagonals {
+		s.diagonals[d] = make([]complex128, g.span+1-d)
+	}
+	for i, k := range g.index {
+		for j := i; j < n; j++ {
+			v := cmat.Dot(cmat.Row(vectors, j), cmat.Row(scaled, i))
+			if j > i {
+				v *= 2
+			}
+			s.diagonals[g.index[j]-k][k-g.index[0]] = v
+		}
+	}
+	return s, nil
+}
+
+// learnShape finds the shape of centred rows. The likelihood has local maxima, so
+// it starts both from the rows as they are and from an exponential profile.
+func (g *grid) learnShape(centred [][]complex128) (*shape, error) {
+	a := g.aligner()
+	var best *shape
+	for _, fromExponential := range []bool{false, true} {
+		rows := make([][]complex128, len(centred))
+		for i, row := range centred {
+			rows[i] = slices.Clone(row)
+			cmplxs.ScaleReal(math.Sqrt(float64(len(row))/cmat.Energy(row)), rows[i])
+		}
+		moment := cmat.Moment(rows, nil)
+		if fromExponential {
+			moment = g.exponential(moment)
+		}
+		s, err := g.newShape(moment)
+		for round := 0; err == nil && round < trainingRounds; round++ {
+			for _, row := range rows {
+				a.align(row, s)
+			}
+			s, err = g.newShape(cmat.Moment(rows, nil))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || s.logDet < best.logDet {
+			best = s
+		}
+	}
+	return best, nil
+}
+
+// exponential returns the second moment of an exponential profile that has its
+// centroid at zero, and decorrelates about as fast as moment does.
+func (g *grid) exponential(moment *mat.CDense) *mat.CDense {
+	n := len(g.index)
+	apart := min(max(n/12, 1), n-1)
+	var correlation, distance float64
+	for i := apart; i < n; i++ {
+		correlation += cmplx.Abs(moment.At(i, i-apart)) / float64(n-apart)
+		distance += float64(g.index[i]-g.index[i-apart]) / float64(n-apart)
+	}
+	correlation = max(0.2, min(correlation, 0.99))
+	spread := math.Sqrt(1/(correlation*correlation)-1) / max(distance, 1)
+	return cmat.Build(n, n, func(i, j int) complex128 {
+		x := spread * float64(g.index[i]-g.index[j])
+		return cmplx.Rect(1, x) / complex(1, x)
+	})
+}

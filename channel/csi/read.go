@@ -1,0 +1,89 @@
+package csi
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxLine      = 1 << 20 // bytes
+	maxTitleRows = 1000
+)
+
+var errNoHeader = errors.New("no header: a CSI file has a line such as time_s,re_-26,im_-26,... above its rows")
+
+// ReadFile reads the CSI file at path.
+func ReadFile(path string) (*Set, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	set, err := Read(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return set, nil
+}
+
+// Read reads a CSI file, also as a spreadsheet saves it: with another separator,
+// decimal commas, a byte-order mark, any line ending or letter case, a title,
+// empty rows, or columns added or moved. The file does not record the subcarrier
+// spacing, so SpacingHz is DefaultSpacingHz.
+func Read(r io.Reader) (*Set, error) {
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(scanLines)
+	var (
+		t      *table
+		err    error
+		set    = &Set{SpacingHz: DefaultSpacingHz}
+		number int
+	)
+	for lines.Scan() {
+		number++
+		switch line := lines.Text(); {
+		case t != nil:
+			err = t.addRow(set, line)
+		case number > maxTitleRows:
+			return nil, errNoHeader
+		case !strings.HasPrefix(line, "#") || strings.Count(line, "_") > 4:
+			t, err = parseHeader(strings.TrimPrefix(line, "#")) // NumPy's savetxt marks its header so
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, fmt.Errorf("line %d is longer than %d bytes: this is not a CSI file", number+1, maxLine)
+	case err != nil:
+		return nil, err
+	case t == nil:
+		return nil, errNoHeader
+	case len(set.Rows) == 0:
+		return nil, errors.New("the file has a header and no rows")
+	}
+	set.Subcarriers = t.subcarriers
+	if err := t.numbers.check(); err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+// scanLines splits at LF, CRLF or a lone CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	head, _, _ := bytes.Cut(data, []byte{'\n'})
+	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr+1 < len(head) {
+		return cr + 1, data[:cr], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
