@@ -9,8 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/dot11a/dot11a/internal/textfile"
 )
 
 const (
@@ -39,7 +38,7 @@ func ReadFile(path string) (*Set, error) {
 // empty rows, or columns added or moved. The file does not record the subcarrier
 // spacing, so SpacingHz is DefaultSpacingHz.
 func Read(r io.Reader) (*Set, error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	lines.Split(scanLines)
 	var (
