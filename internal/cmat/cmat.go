@@ -6,7 +6,8 @@
 //	[ X  -Y ]
 //	[ Y   X ]
 //
-// Only AddDiagonal changes a matrix that it is given. Mismatched shapes panic, as in gonum.
+// Arguments are left alone unless a function says otherwise. Mismatched shapes
+// panic, as in gonum.
 package cmat
 
 import (

@@ -135,11 +135,11 @@ func SVD(a mat.CMatrix) (u *mat.CDense, s []float64, v *mat.CDense, err error) {
 	left := Clone(Mul(a, v).T())
 	for j := range cols {
 		x := Row(left, j)
-		free := orthonormalize(x, left, j) > 1e-15*s[0]
+		free := Orthonormalize(x, left, j) > 1e-15*s[0]
 		for axis := 0; !free; axis++ {
 			clear(x)
 			x[axis] = 1
-			free = orthonormalize(x, left, j) > 0.5/math.Sqrt(float64(rows))
+			free = Orthonormalize(x, left, j) > 0.5/math.Sqrt(float64(rows))
 		}
 	}
 	return Clone(left.T()), s, v, nil
@@ -214,9 +214,9 @@ func complexBasis(embedded *mat.Dense) *mat.CDense {
 	return Clone(basis.T())
 }
 
-// orthonormalize projects the first n rows of basis out of x, scales x to unit
+// Orthonormalize projects the first n rows of basis out of x, scales x to unit
 // length, and returns the length that it had before that scaling.
-func orthonormalize(x []complex128, basis *mat.CDense, n int) float64 {
+func Orthonormalize(x []complex128, basis *mat.CDense, n int) float64 {
 	for range 2 { // once is not enough when little of x is left
 		for i := range n {
 			b := Row(basis, i)
