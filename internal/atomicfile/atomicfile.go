@@ -23,6 +23,8 @@ type File struct {
 	file   *os.File
 	name   string // as the user gave it
 	target string // the name that Commit gives it; empty for a direct output
+	stream bool
+	size   int64
 	closed bool
 }
 
@@ -35,7 +37,7 @@ func Create(name string) (*File, error) { return create(name, false) }
 func CreateStream(name string) (*File, error) { return create(name, true) }
 
 func create(name string, stream bool) (*File, error) {
-	f := &File{name: name}
+	f := &File{name: name, stream: stream}
 	if name == "-" || name == "/dev/stdout" {
 		f.file, f.name = os.Stdout, "standard output"
 		return f, nil
@@ -133,9 +135,14 @@ func (f *File) describe(err error) error {
 // where what is written cannot be taken back.
 func (f *File) Direct() bool { return f.target == "" }
 
-// Write appends p.
+// Write appends p. If it fails, a file holds none of p, so a stream written in
+// whole records still opens.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
+	if err != nil && !f.Direct() && f.file.Truncate(f.size) == nil {
+		n = 0
+	}
+	f.size += int64(n)
 	return n, f.describe(err)
 }
 
@@ -179,6 +186,16 @@ func (f *File) Close() error {
 		err = os.Remove(f.file.Name())
 	}
 	return f.describe(err)
+}
+
+// Abandon is Close, except that a stream with anything in it is left where it
+// was growing, as a kill would leave it.
+func (f *File) Abandon() {
+	if f.stream && f.size > 0 && !f.Direct() && !f.closed {
+		f.closed = true
+		f.file.Close()
+	}
+	f.Close()
 }
 
 // Write makes the file from what write produces, through a buffer, and flushes

@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -64,7 +65,11 @@ func Main[G any](name, description string, grammar *G, options ...kong.Option) {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(3 * time.Second)
+		fmt.Fprintf(os.Stderr, "%s: still finishing; Ctrl-C again quits at once\n", name)
+	})
 	// With SIGPIPE caught, a write to a closed pipe returns an error.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

@@ -1,0 +1,220 @@
+package iqfile
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/dot11a/dot11a/internal/atomicfile"
+	"github.com/dot11a/dot11a/sdr"
+)
+
+// Writer writes a recording. It is an sdr.Sink. An earlier recording of the same
+// name stays until Close.
+type Writer struct {
+	name   string
+	config Config
+	layout
+	data *atomicfile.File
+	// earlyMeta lets a SigMF pair open even if the process is killed.
+	earlyMeta *atomicfile.File
+
+	written int64 // samples
+	scratch []byte
+	err     error
+	closed  bool
+
+	segments    []sdr.Segment
+	annotating  sync.Mutex
+	annotations []Annotation
+}
+
+// Create starts a recording. The name "-" is standard output. Unless the Config
+// says otherwise, SigMF holds cf32 and WAV holds cs16.
+func Create(name string, c Config) (*Writer, error) {
+	l, err := c.layout(name)
+	if err != nil {
+		return nil, err
+	}
+	if l.container == wav {
+		l.sample = cmp.Or(l.sample, cs16)
+	}
+	l.sample = cmp.Or(l.sample, cf32)
+	w := &Writer{name: name, config: c, layout: l, segments: []sdr.Segment{{Frequency: c.Frequency}}}
+	if err := w.start(); err != nil {
+		w.Abort()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Writer) start() error {
+	header, err := w.header(math.MaxUint32)
+	if err != nil {
+		return fmt.Errorf("%s: %w", w.name, err)
+	}
+	create, dataName := atomicfile.Create, w.name
+	if w.config.Stream && w.container != sigmfArchive {
+		create = atomicfile.CreateStream
+	}
+	if w.container == sigmfPair {
+		var metaName string
+		metaName, dataName = pairNames(w.name)
+		if w.earlyMeta, err = create(metaName); err != nil {
+			return err
+		}
+		if err := w.writeMetadata(w.earlyMeta); err != nil {
+			return err
+		}
+	}
+	if w.data, err = create(dataName); err != nil {
+		return err
+	}
+	if w.container == sigmfArchive && (w.data.Direct() || strings.EqualFold(filepath.Ext(w.name), ".gz")) {
+		return fmt.Errorf("%s: a SigMF archive is written as a plain file whose name ends in .sigmf", w.name)
+	}
+	if len(header) > 0 {
+		_, err = w.data.Write(header)
+	}
+	return err
+}
+
+// header returns what comes before size bytes of samples.
+func (w *Writer) header(size int64) ([]byte, error) {
+	switch w.container {
+	case wav:
+		return wavHeader(w.sample, w.config.SampleRate, size)
+	case sigmfArchive:
+		return archiveHeader(w.name, dataExt, size)
+	}
+	return nil, nil
+}
+
+// SigMF reports whether the recording keeps segments and annotations.
+func (w *Writer) SigMF() bool { return w.container == sigmfPair || w.container == sigmfArchive }
+
+// StartSegment starts a SigMF capture segment at the next sample, whatever
+// s.Sample says.
+func (w *Writer) StartSegment(s sdr.Segment) {
+	s.Sample = w.written
+	if last := len(w.segments) - 1; w.segments[last].Sample == s.Sample || !w.SigMF() {
+		w.segments = w.segments[:last]
+	}
+	w.segments = append(w.segments, s)
+}
+
+// Annotate adds a SigMF annotation. It is safe during a Write.
+func (w *Writer) Annotate(a Annotation) {
+	w.annotating.Lock()
+	defer w.annotating.Unlock()
+	if w.SigMF() {
+		w.annotations = append(w.annotations, a)
+	}
+}
+
+// Write writes samples, with no buffering. Integer formats clip at full scale.
+func (w *Writer) Write(src []complex64) (int, error) {
+	if w.closed {
+		return 0, fmt.Errorf("writing %s: %w", w.name, fs.ErrClosed)
+	}
+	done := 0
+	for done < len(src) && w.err == nil {
+		block, encoded := src[done:], asBytes(src[done:])
+		if !w.sample.native() {
+			if w.scratch == nil {
+				w.scratch = make([]byte, 4*blockLen*w.sample.size())
+			}
+			block = block[:min(len(block), 4*blockLen)]
+			encoded = w.scratch[:len(block)*w.sample.size()]
+			w.sample.encode(encoded, block)
+		}
+		if _, w.err = w.data.Write(encoded); w.err == nil {
+			done += len(block)
+		}
+	}
+	w.written += int64(done)
+	return done, w.err
+}
+
+// Close completes the recording and gives it its name.
+func (w *Writer) Close() error {
+	if w.closed {
+		return nil
+	}
+	defer w.Abort()
+	if w.err != nil {
+		return w.err
+	}
+	size := w.written * int64(w.sample.size())
+	if header, err := w.header(size); err != nil {
+		return err
+	} else if len(header) > 0 && !w.data.Direct() {
+		if _, err := w.data.WriteAt(header, 0); err != nil {
+			return err
+		}
+	}
+	switch w.container {
+	case sigmfPair:
+		return w.commitPair()
+	case sigmfArchive:
+		meta, err := marshalMetadata(w.config, w.sample, w.segments, w.annotations)
+		if err != nil {
+			return err
+		}
+		tail, err := archiveTail(w.name, size, meta)
+		if err != nil {
+			return err
+		}
+		if _, err := w.data.Write(tail); err != nil {
+			return err
+		}
+	}
+	return w.data.Commit()
+}
+
+func (w *Writer) writeMetadata(f *atomicfile.File) error {
+	text, err := marshalMetadata(w.config, w.sample, w.segments, w.annotations)
+	if err == nil {
+		_, err = f.Write(text)
+	}
+	return err
+}
+
+// commitPair does all the writing before the first rename.
+func (w *Writer) commitPair() error {
+	metaName, _ := pairNames(w.name)
+	meta, err := atomicfile.Create(metaName)
+	if err == nil {
+		defer meta.Close()
+		err = w.writeMetadata(meta)
+	}
+	if err != nil {
+		w.err = err
+		return err
+	}
+	for _, f := range []*atomicfile.File{w.data, w.earlyMeta, meta} {
+		if err := f.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Abort discards the recording. A Stream that failed in mid-write is left where
+// it was growing.
+func (w *Writer) Abort() {
+	w.closed = true
+	for _, f := range []*atomicfile.File{w.data, w.earlyMeta} {
+		switch {
+		case f == nil:
+		case w.err != nil && w.written > 0:
+			f.Abandon()
+		default:
+			f.Close()
+		}
+	}
+}
