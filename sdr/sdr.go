@@ -3,7 +3,11 @@
 // all a Source or a Sink, and plug into the pipelines of package phy.
 package sdr
 
-import "time"
+import (
+	"time"
+
+	"github.com/dot11a/dot11a/phy"
+)
 
 // Info describes a stream. A zero field is unknown.
 type Info struct {
@@ -60,4 +64,18 @@ type Radio interface {
 	// Overloaded reports that the reader is falling behind. It is meant for
 	// phy.RxConfig.
 	Overloaded() bool
+	// Observe gives the automatic gain a frame that was found in the stream, with
+	// Sample counted as Read counts.
+	Observe(f *phy.Frame)
+	// Settled reports whether the gain has found its level, or is fixed.
+	Settled() bool
+	// HoldGain ends automatic gain changes.
+	HoldGain()
+}
+
+// Tuning is what a radio is set to.
+type Tuning struct {
+	Frequency  float64 // centre, Hz
+	SampleRate float64 // Hz
+	Width      phy.Width
 }
