@@ -34,15 +34,9 @@ type grid struct {
 	ramps  [][]complex128 // ramps[i][d] = exp(-j·slopes[i]·d)
 }
 
-func newGrid(index []int) *grid {
-	g := &grid{index: index, span: index[len(index)-1] - index[0], step: 1}
-	count := map[int]int{}
-	for i := 1; i < len(index); i++ {
-		d := index[i] - index[i-1]
-		if count[d]++; count[d] > count[g.step] {
-			g.step = d
-		}
-	}
+func newGrid(s *Set) *grid {
+	index := s.Subcarriers
+	g := &grid{index: index, span: index[len(index)-1] - index[0], step: s.Step()}
 	// A quarter of the unambiguous range either way, at three points for each cycle
 	// of the cost's fastest term.
 	half := (3*g.span + 4*g.step - 1) / (4 * g.step)
@@ -159,30 +153,25 @@ func (a *aligner) align(row []complex128, s *shape) float64 {
 // shape is the second moment C of aligned rows of unit mean power.
 type shape struct {
 	diagonals [][]complex128 // of C⁻¹, laid out by index; doubled off the main one
-	principal []complex128   // C's first eigenvector
+	moment    *mat.CDense    // C
 	logDet    float64
 }
 
 func (g *grid) newShape(moment *mat.CDense) (*shape, error) {
-	values, vectors, err := cmat.EigenHermitian(moment)
+	n := len(g.index)
+	s := &shape{moment: cmat.Clone(moment), diagonals: make([][]complex128, g.span+1)}
+	cmat.AddDiagonal(s.moment, floor)
+	inverse, logDet, err := cmat.InvertPositive(s.moment)
 	if err != nil {
 		return nil, err
 	}
-	n := len(values)
-	s := &shape{principal: cmat.Col(vectors, 0), diagonals: make([][]complex128, g.span+1)}
-	for j := range values {
-		values[j] = max(values[j], 0) + floor
-		s.logDet += math.Log(values[j])
-	}
-	// An eigenvector's phase is arbitrary: fix it by the sum.
-	cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(cmplxs.Sum(s.principal))), s.principal)
-	scaled := cmat.Build(n, n, func(i, j int) complex128 { return vectors.At(i, j) / complex(values[j], 0) })
+	s.logDet = logDet
 	for d := range s.diagonals {
 		s.diagonals[d] = make([]complex128, g.span+1-d)
 	}
 	for i, k := range g.index {
 		for j := i; j < n; j++ {
-			v := cmat.Dot(cmat.Row(vectors, j), cmat.Row(scaled, i))
+			v := inverse.At(i, j)
 			if j > i {
 				v *= 2
 			}
@@ -190,6 +179,24 @@ func (g *grid) newShape(moment *mat.CDense) (*shape, error) {
 		}
 	}
 	return s, nil
+}
+
+// principal returns C's first eigenvector, or near enough to give rows a common
+// phase, by power iteration.
+func (s *shape) principal() []complex128 {
+	n, _ := s.moment.Dims()
+	strongest := 0
+	for i := range n {
+		if real(s.moment.At(i, i)) > real(s.moment.At(strongest, strongest)) {
+			strongest = i
+		}
+	}
+	v := cmat.Col(s.moment, strongest)
+	for range 20 {
+		v = cmat.MulVec(nil, s.moment, v)
+		cmplxs.ScaleReal(1/math.Sqrt(cmat.Energy(v)), v)
+	}
+	return v
 }
 
 // learnShape finds the shape of centred rows. The likelihood has local maxima, so

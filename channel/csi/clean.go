@@ -59,7 +59,7 @@ func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 		return nil, errors.New("every row is zero")
 	}
 
-	g := newGrid(s.Subcarriers)
+	g := newGrid(s)
 	g.eachRow(len(c.Rows), func(a *aligner, i int) {
 		c.Rows[i] = slices.Clone(c.Rows[i])
 		if inverse != nil {
@@ -72,12 +72,13 @@ func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 	if err != nil {
 		return nil, fmt.Errorf("aligning rows: %w", err)
 	}
+	principal := shape.principal()
 	power, distance := make([]float64, len(c.Rows)), make([]float64, len(c.Rows))
 	g.eachRow(len(c.Rows), func(a *aligner, i int) {
 		row := c.Rows[i]
 		power[i] = cmat.Energy(row) / float64(len(row))
 		distance[i] = a.align(row, shape) / power[i]
-		cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(cmat.Dot(shape.principal, row))), row)
+		cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(cmat.Dot(principal, row))), row)
 	})
 	if !options.KeepOutliers {
 		c.drop(outliers(power, distance, len(training), len(s.Subcarriers)))

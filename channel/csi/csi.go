@@ -54,6 +54,19 @@ func (s *Set) Frequencies() []float64 {
 	return f
 }
 
+// Step returns the commonest distance between neighbouring subcarriers' indices.
+// Delays repeat, or nearly, every 1/(Step·SpacingHz) seconds.
+func (s *Set) Step() int {
+	step, count := 1, map[int]int{}
+	for i := 1; i < len(s.Subcarriers); i++ {
+		d := s.Subcarriers[i] - s.Subcarriers[i-1]
+		if count[d]++; count[d] > count[step] {
+			step = d
+		}
+	}
+	return step
+}
+
 // Slice returns rows from to to-1. It shares their storage.
 func (s *Set) Slice(from, to int) *Set {
 	return &Set{s.Subcarriers, s.SpacingHz, s.Times[from:to], s.Rows[from:to]}

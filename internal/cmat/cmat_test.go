@@ -111,6 +111,28 @@ func TestSolve(t *testing.T) {
 	}
 }
 
+func TestInvertPositive(t *testing.T) {
+	for _, a := range awkward() {
+		h := Mul(a, a.H())
+		AddDiagonal(h, 0.1)
+		inverse, logDet, err := InvertPositive(h)
+		if err != nil {
+			t.Fatal(err)
+		}
+		values, _, _ := EigenHermitian(h)
+		near(t, "inverse·h", Mul(inverse, h), Identity(len(values)))
+		for _, v := range values {
+			logDet -= math.Log(v)
+		}
+		if math.Abs(logDet) > 1e-9 {
+			t.Errorf("log determinant is off by %g", logDet)
+		}
+	}
+	if _, _, err := InvertPositive(mat.NewCDense(2, 2, []complex128{1, 2, 2, 1})); !errors.Is(err, ErrSingular) {
+		t.Errorf("indefinite matrix: %v", err)
+	}
+}
+
 func ExampleEigenHermitian() {
 	values, _, _ := EigenHermitian(mat.NewCDense(2, 2, []complex128{2, 1i, -1i, 2}))
 	fmt.Printf("%.1f\n", values)
