@@ -1,0 +1,62 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestInterleave(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(7, 8))
+		for _, bits := range []int{1, 2, 4, 6} {
+			bins := r.Perm(64)
+			place := func(k int) (bin, bit int) {
+				row, column := k/16, k%16
+				return bins[3*column+row/bits], (row + column) % bits
+			}
+			plan := NewInterleaving(bits, place)
+			for symbols := range 14 {
+				src := make([]byte, 6*bits*symbols+InterleaveSlack)
+				for i := range src {
+					src[i] = byte(r.Uint32())
+				}
+				want := make([]Labels, symbols)
+				for k := range 48 * bits * symbols {
+					bin, bit := place(k % (48 * bits))
+					want[k/(48*bits)][bin] |= src[k/8] >> (k % 8) & 1 << bit
+				}
+				got := guarded(t, slices.Repeat([]Labels{Labels(slices.Repeat([]byte{0xff}, 64))}, symbols))
+				Interleave(got, guarded(t, src), plan)
+				if !slices.Equal(got, want) {
+					t.Fatalf("%d bits, %d symbols:\n got %v\nwant %v", bits, symbols, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestMap(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(9, 10))
+		for shift := range uint32(4) {
+			c := Constellation{Shift: shift}
+			for i := range c.Re {
+				c.Re[i], c.Im[i] = float32(1+i%8), float32(-10*(i%8))
+			}
+			var labels Labels
+			var mask, pilots [64]float32
+			for i := range labels {
+				labels[i], mask[i], pilots[i] = uint8(r.Uint32()), float32(r.IntN(2)), float32(100*r.IntN(3))
+			}
+			var got Bins
+			Map(&got, &labels, &c, &mask, &pilots)
+			for i, l := range labels {
+				want := complex(float32(1+l%8)*mask[i]+pilots[i], -10*float32(l>>shift%8)*mask[i])
+				if got.At(i) != want {
+					t.Fatalf("shift %d: bin %d = %v, want %v", shift, i, got.At(i), want)
+				}
+			}
+		}
+	})
+}
