@@ -57,7 +57,7 @@ func NewGraph(x mat.Matrix, c GraphConfig) (*Graph, error) {
 			return nil, err
 		}
 	}
-	landmarks := seedCentres(sample, m, rng)
+	landmarks := seedCentres(sample, m, 1, rng)[0]
 	lloyd(sample, landmarks, 5)
 	m = landmarks.Rows
 

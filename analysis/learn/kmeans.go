@@ -102,13 +102,15 @@ func clusterable(x mat.Matrix, k int) (*panel.Set, error) {
 // bestKMeans returns centres about the set's origin.
 func bestKMeans(s *panel.Set, k, restarts int, rng *rand.Rand) (*Clusters, error) {
 	var best *Clusters
-	for range restarts {
-		centres := seedCentres(s, k, rng)
-		if centres.Rows < k {
-			return nil, fmt.Errorf("%w: %d against %d", errFewPoints, k, centres.Rows)
-		}
-		if c := lloyd(s, centres, 300); best == nil || c.Inertia < best.Inertia {
-			best = c
+	const together = 10
+	for ; restarts > 0; restarts -= together {
+		for _, centres := range seedCentres(s, k, min(restarts, together), rng) {
+			if centres.Rows < k {
+				return nil, fmt.Errorf("%w: %d against %d", errFewPoints, k, centres.Rows)
+			}
+			if c := lloyd(s, centres, 300); best == nil || c.Inertia < best.Inertia {
+				best = c
+			}
 		}
 	}
 	return best, nil
@@ -137,45 +139,6 @@ func nearest(s *panel.Set, centres kernel.Matrix, visit func(start int, least []
 		kernel.ColumnMin(least[:d.Cols], d)
 		visit(start, least[:d.Cols])
 	})
-}
-
-// seedCentres is greedy k-means++: of a few rows drawn in proportion to their
-// squared distance from the centres so far, it keeps the one that leaves the
-// least inertia. It stops short of k when every row is a centre.
-func seedCentres(s *panel.Set, k int, rng *rand.Rand) kernel.Matrix {
-	trials := 2 + int(math.Log(float64(k)))
-	centres, drawn, after := kernel.NewMatrix(k, s.Dim), kernel.NewMatrix(trials, s.Dim), kernel.NewMatrix(trials, s.N)
-	least, inertia := slices.Repeat([]float64{math.Inf(1)}, s.N), make([]float64, trials)
-	cumulative := make([]float64, s.N)
-	rounding := 1e-13 * s.SumOfSquares()
-	for found := range k {
-		for t := range trials {
-			if found == 0 {
-				s.Point(drawn.Row(t), rng.IntN(s.N))
-				drawn.Rows = 1
-				break
-			}
-			i, _ := slices.BinarySearch(cumulative, rng.Float64()*cumulative[s.N-1])
-			s.Point(drawn.Row(t), min(i, s.N-1))
-			drawn.Rows = trials
-		}
-		clear(inertia)
-		distances(s, drawn, func(start int, d kernel.Matrix) {
-			for t := range d.Rows {
-				out := after.Row(t)[start:][:d.Cols]
-				kernel.MinEach(out, d.Row(t), least[start:])
-				inertia[t] += floats.Sum(out)
-			}
-		})
-		best := floats.MinIdx(inertia[:drawn.Rows])
-		copy(centres.Row(found), drawn.Row(best))
-		if inertia[best] <= rounding {
-			return centres.Slice(0, found+1)
-		}
-		copy(least, after.Row(best))
-		floats.CumSum(cumulative, least)
-	}
-	return centres
 }
 
 // lloyd improves centres in place. Only rows that change cluster touch the sums

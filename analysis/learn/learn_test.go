@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
+	"gonum.org/v1/gonum/stat"
 )
 
 func must[T any](v T, err error) T {
@@ -97,9 +97,11 @@ func TestMixtureDensityMatchesGonum(t *testing.T) {
 	joint := must(m.LogJoint(x))
 	var total float64
 	for k, g := range m.Components {
-		normal, _ := distmv.NewNormal(g.Mean, g.Covariance, nil)
+		var root mat.Cholesky
+		root.Factorize(g.Covariance)
 		for i := range want {
-			if got, want := joint.At(i, k), math.Log(g.Weight)+normal.LogProb(x.RawRowView(i)); math.Abs(got-want) > 1e-9 {
+			d := stat.Mahalanobis(x.RowView(i), mat.NewVecDense(6, g.Mean), &root)
+			if got, want := joint.At(i, k), math.Log(g.Weight)-(d*d+root.LogDet()+6*math.Log(2*math.Pi))/2; math.Abs(got-want) > 1e-9 {
 				t.Fatalf("row %d under component %d: %g, want %g", i, k, got, want)
 			}
 			total += floats.LogSumExp(joint.RawRowView(i)) / 900 / 3

@@ -220,14 +220,29 @@ func (f *factors) fitWeights(sweeps int) {
 	}
 }
 
+// alternate carries the parts on past each step, further for as long as that
+// pays (Ang and Gillis, 2019). It stops only after a step without momentum, or
+// one that gained.
 func (f *factors) alternate(steps int) {
-	last := f.squaredError()
-	for range steps {
+	parts := f.parts.Data[:f.k*f.x.Dim]
+	previous, momentum, last := slices.Clone(parts), 0.0, f.squaredError()
+	for step := range steps {
 		newDescent(f.gram, f.x.Dim).run(f.parts, 4)
+		if step == steps-1 {
+			momentum = 0
+		}
+		for i, v := range parts {
+			parts[i], previous[i] = max(0, v+momentum*(v-previous[i])), v
+		}
 		f.fitWeights(3)
 		now := f.squaredError()
-		if last-now < 1e-6*now+1e-12*f.energy {
+		switch {
+		case now > last && momentum > 0:
+			momentum = 0
+		case last-now < 1e-4*now+1e-12*f.energy:
 			return
+		default:
+			momentum = (1 + 2*momentum) / 3.3
 		}
 		last = now
 	}

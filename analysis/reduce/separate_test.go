@@ -128,16 +128,20 @@ func TestJennrichRecoversPlantedFactors(t *testing.T) {
 		rng, rank, noise := rand.New(rand.NewPCG(seed, 4)), 1+int(seed)%5, float64(seed%2)*0.03
 		a, b, c := randomComplex(rng, 9, rank), randomComplex(rng, 7, rank), randomComplex(rng, 2+int(seed), rank)
 		var array []*mat.CDense
+		var energy float64
 		for k := range 2 + int(seed) {
 			scaled := cmat.Build(9, rank, func(i, r int) complex128 { return a.At(i, r) * c.At(k, r) })
 			array = append(array, cmat.AddScaled(cmat.Mul(scaled, b.T()), complex(noise, 0), randomComplex(rng, 9, 7)))
+			energy += math.Pow(cmat.Norm(array[k]), 2)
 		}
+		noiseShare := 2 * noise * noise * float64(9*7*len(array)) / energy
 		got, err := reduce.Jennrich(array, rank, seed)
 		if err != nil {
 			t.Fatal(err)
 		}
 		match := min(worstComplexMatch(a, got.A), worstComplexMatch(b, got.B), worstComplexMatch(c, got.C))
-		if match < 1-noise/3-1e-9 || got.Residual > noise*noise+1e-12 {
+		// The method is algebraic, so it leaves a little more than least squares would.
+		if match < 1-noise/3-1e-9 || got.Residual > 1.5*noiseShare+1e-12 {
 			t.Errorf("seed %d: factors match by %.6f, residual %g", seed, match, got.Residual)
 		}
 	}

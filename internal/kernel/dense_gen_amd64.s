@@ -5,17 +5,19 @@
 #include "textflag.h"
 
 // func matMul4AVX2(c []float64, cStride int, a []float64, aStride int, b []float64, bStride int, inner int, cols int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·matMul4AVX2(SB), NOSPLIT, $0-112
-	MOVQ aStride+56(FP), AX
-	SHLQ $0x03, AX
-	MOVQ bStride+88(FP), CX
-	SHLQ $0x03, CX
-	MOVQ cStride+24(FP), DX
-	SHLQ $0x03, DX
-	LEAQ (AX)(AX*2), BX
-	MOVQ cols+104(FP), SI
-	XORQ DI, DI
+	MOVQ  aStride+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  bStride+88(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  cStride+24(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (AX)(AX*2), BX
+	MOVQ  inner+96(FP), SI
+	IMULQ CX, SI
+	MOVQ  cols+104(FP), DI
+	XORQ  R8, R8
 
 columns:
 	VXORPS Y0, Y0, Y0
@@ -26,61 +28,64 @@ columns:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   a_base+32(FP), R8
-	MOVQ   b_base+64(FP), R9
-	LEAQ   (R9)(DI*8), R9
-	MOVQ   inner+96(FP), R10
+	MOVQ   a_base+32(FP), R9
+	MOVQ   b_base+64(FP), R10
+	LEAQ   (R10)(R8*8), R10
+	MOVQ   inner+96(FP), R11
 
 inner:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSD (R8), Y10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	PREFETCHT1   (R10)(SI*1)
+	VBROADCASTSD (R9), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R8)(AX*1), Y10
+	VBROADCASTSD (R9)(AX*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R8)(AX*2), Y10
+	VBROADCASTSD (R9)(AX*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R8)(BX*1), Y10
+	VBROADCASTSD (R9)(BX*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         $0x08, R8
-	ADDQ         CX, R9
-	DECQ         R10
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	DECQ         R11
 	JNZ          inner
-	MOVQ         c_base+0(FP), R8
-	VMOVUPS      Y0, (R8)(DI*8)
-	VMOVUPS      Y1, 32(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Y2, (R8)(DI*8)
-	VMOVUPS      Y3, 32(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Y4, (R8)(DI*8)
-	VMOVUPS      Y5, 32(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Y6, (R8)(DI*8)
-	VMOVUPS      Y7, 32(R8)(DI*8)
-	ADDQ         DX, R8
-	ADDQ         $0x08, DI
-	CMPQ         DI, SI
+	MOVQ         c_base+0(FP), R9
+	VMOVUPS      Y0, (R9)(R8*8)
+	VMOVUPS      Y1, 32(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Y2, (R9)(R8*8)
+	VMOVUPS      Y3, 32(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Y4, (R9)(R8*8)
+	VMOVUPS      Y5, 32(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Y6, (R9)(R8*8)
+	VMOVUPS      Y7, 32(R9)(R8*8)
+	ADDQ         DX, R9
+	ADDQ         $0x08, R8
+	CMPQ         R8, DI
 	JLT          columns
 	VZEROUPPER
 	RET
 
 // func matMul4AVX512(c []float64, cStride int, a []float64, aStride int, b []float64, bStride int, inner int, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·matMul4AVX512(SB), NOSPLIT, $0-112
-	MOVQ aStride+56(FP), AX
-	SHLQ $0x03, AX
-	MOVQ bStride+88(FP), CX
-	SHLQ $0x03, CX
-	MOVQ cStride+24(FP), DX
-	SHLQ $0x03, DX
-	LEAQ (AX)(AX*2), BX
-	MOVQ cols+104(FP), SI
-	XORQ DI, DI
+	MOVQ  aStride+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  bStride+88(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  cStride+24(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (AX)(AX*2), BX
+	MOVQ  inner+96(FP), SI
+	IMULQ CX, SI
+	MOVQ  cols+104(FP), DI
+	XORQ  R8, R8
 
 columns:
 	VXORPS Z0, Z0, Z0
@@ -91,45 +96,47 @@ columns:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   a_base+32(FP), R8
-	MOVQ   b_base+64(FP), R9
-	LEAQ   (R9)(DI*8), R9
-	MOVQ   inner+96(FP), R10
+	MOVQ   a_base+32(FP), R9
+	MOVQ   b_base+64(FP), R10
+	LEAQ   (R10)(R8*8), R10
+	MOVQ   inner+96(FP), R11
 
 inner:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VBROADCASTSD (R8), Z10
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	PREFETCHT1   (R10)(SI*1)
+	PREFETCHT1   64(R10)(SI*1)
+	VBROADCASTSD (R9), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (R8)(AX*1), Z10
+	VBROADCASTSD (R9)(AX*1), Z10
 	VFMADD231PD  Z8, Z10, Z2
 	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (R8)(AX*2), Z10
+	VBROADCASTSD (R9)(AX*2), Z10
 	VFMADD231PD  Z8, Z10, Z4
 	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (R8)(BX*1), Z10
+	VBROADCASTSD (R9)(BX*1), Z10
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         $0x08, R8
-	ADDQ         CX, R9
-	DECQ         R10
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	DECQ         R11
 	JNZ          inner
-	MOVQ         c_base+0(FP), R8
-	VMOVUPS      Z0, (R8)(DI*8)
-	VMOVUPS      Z1, 64(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Z2, (R8)(DI*8)
-	VMOVUPS      Z3, 64(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Z4, (R8)(DI*8)
-	VMOVUPS      Z5, 64(R8)(DI*8)
-	ADDQ         DX, R8
-	VMOVUPS      Z6, (R8)(DI*8)
-	VMOVUPS      Z7, 64(R8)(DI*8)
-	ADDQ         DX, R8
-	ADDQ         $0x10, DI
-	CMPQ         DI, SI
+	MOVQ         c_base+0(FP), R9
+	VMOVUPS      Z0, (R9)(R8*8)
+	VMOVUPS      Z1, 64(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Z2, (R9)(R8*8)
+	VMOVUPS      Z3, 64(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Z4, (R9)(R8*8)
+	VMOVUPS      Z5, 64(R9)(R8*8)
+	ADDQ         DX, R9
+	VMOVUPS      Z6, (R9)(R8*8)
+	VMOVUPS      Z7, 64(R9)(R8*8)
+	ADDQ         DX, R9
+	ADDQ         $0x10, R8
+	CMPQ         R8, DI
 	JLT          columns
 	VZEROUPPER
 	RET
@@ -137,15 +144,17 @@ inner:
 // func matMul1AVX2(c []float64, cStride int, a []float64, aStride int, b []float64, bStride int, inner int, cols int)
 // Requires: AVX, FMA3
 TEXT ·matMul1AVX2(SB), NOSPLIT, $0-112
-	MOVQ aStride+56(FP), AX
-	SHLQ $0x03, AX
-	MOVQ bStride+88(FP), CX
-	SHLQ $0x03, CX
-	MOVQ cStride+24(FP), DX
-	SHLQ $0x03, DX
-	LEAQ (AX)(AX*2), AX
-	MOVQ cols+104(FP), AX
-	XORQ BX, BX
+	MOVQ  aStride+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  bStride+88(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  cStride+24(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (AX)(AX*2), AX
+	MOVQ  inner+96(FP), AX
+	IMULQ CX, AX
+	MOVQ  cols+104(FP), AX
+	XORQ  BX, BX
 
 columns:
 	VXORPS Y0, Y0, Y0
@@ -186,15 +195,17 @@ inner:
 // func matMul1AVX512(c []float64, cStride int, a []float64, aStride int, b []float64, bStride int, inner int, cols int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·matMul1AVX512(SB), NOSPLIT, $0-112
-	MOVQ aStride+56(FP), AX
-	SHLQ $0x03, AX
-	MOVQ bStride+88(FP), CX
-	SHLQ $0x03, CX
-	MOVQ cStride+24(FP), DX
-	SHLQ $0x03, DX
-	LEAQ (AX)(AX*2), AX
-	MOVQ cols+104(FP), AX
-	XORQ BX, BX
+	MOVQ  aStride+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  bStride+88(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  cStride+24(FP), DX
+	SHLQ  $0x03, DX
+	LEAQ  (AX)(AX*2), AX
+	MOVQ  inner+96(FP), AX
+	IMULQ CX, AX
+	MOVQ  cols+104(FP), AX
+	XORQ  BX, BX
 
 columns:
 	VXORPS Z0, Z0, Z0

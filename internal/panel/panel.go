@@ -47,9 +47,9 @@ func New(x mat.Matrix, origin []float64) (*Set, error) {
 		return nil, fmt.Errorf("rows have %d features, not %d", dim, len(origin))
 	}
 	s := &Set{N: n, Dim: dim, Origin: origin}
-	scratch := make([]float64, dim)
+	scratch, storage := make([]float64, dim), kernel.NewMatrix(n, dim+2)
 	for start := 0; start < n; start += Width {
-		p := kernel.NewMatrix(dim+2, min(Width, n-start))
+		p := storage.Slice(start, n).Shaped(dim+2, min(Width, n-start))
 		for i := range p.Cols {
 			var square float64
 			for j, v := range rowOf(scratch, start+i, x) {

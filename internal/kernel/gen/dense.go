@@ -61,6 +61,8 @@ func (v *vector) matMul(rows, width int) {
 	aStride, bStride, cStride := stride("aStride"), stride("bStride"), stride("cStride")
 	aStride3 := v.GP64()
 	v.LEAQ(operand.Mem{Base: aStride, Index: aStride, Scale: 2}, aStride3)
+	ahead := v.Load(v.Param("inner"), v.GP64())
+	v.IMULQ(bStride, ahead)
 	v.overDoubles(v.Load(v.Param("cols"), v.GP64()), width*v.doubles(), func(at func(operand.Mem, int) operand.Mem) {
 		sums := make([]reg.VecVirtual, rows*width)
 		for i := range sums {
@@ -73,6 +75,10 @@ func (v *vector) matMul(rows, width int) {
 		var columns []reg.VecVirtual
 		for j := range width {
 			columns = append(columns, v.load(b.Offset(j*v.bytes)))
+		}
+		// A panel's rows are too short for the CPU to see the next panel coming.
+		for line := 0; rows > 1 && line < width*v.bytes; line += 64 {
+			v.PREFETCHT1(b.Idx(ahead, 1).Offset(line))
 		}
 		for r, m := range []operand.Mem{a, a.Idx(aStride, 1), a.Idx(aStride, 2), a.Idx(aStride3, 1)}[:rows] {
 			x := v.reg()
