@@ -1,0 +1,12 @@
+// Command bench sweeps, models and times 802.11a links.
+package main
+
+import "github.com/dot11a/dot11a/internal/app/cli"
+
+type commands struct {
+	Channels channelsCmd `cmd:"" help:"List the built-in channel models, or print one as a model file."`
+}
+
+func main() {
+	cli.Main("bench", "Sweep, model and time 802.11a links.\n\nExample:\n\n  bench sweep --rates 6,54 --channel tgn-d --plot per.png", new(commands))
+}
