@@ -29,8 +29,8 @@ func inverseGo(dst *[64]complex64, src *Bins) {
 	transformColumns(&a.Im, &a.Re, &src.Im, &src.Re)
 	twiddle(&b, &a, &inverseTwiddles)
 	transformColumns(&b.Im, &b.Re, &b.Im, &b.Re)
-	for n := range dst {
-		dst[n] = complex(b.Re[n], b.Im[n])
+	for n := range 32 {
+		dst[n], dst[n+32] = b.At(n), b.At(n+32)
 	}
 }
 
@@ -47,10 +47,21 @@ var forwardTwiddles, inverseTwiddles = func() (forward, inverse Bins) {
 
 // twiddle sets dst to the transpose of the element-wise product of src and w.
 func twiddle(dst, src, w *Bins) {
-	for i := range 64 {
-		t := (i<<3 | i>>3) & 63
-		re, im := src.Re[i], src.Im[i]
-		dst.Re[t], dst.Im[t] = re*w.Re[i]-im*w.Im[i], re*w.Im[i]+im*w.Re[i]
+	_, _, _ = dst.Re[0], src.Re[0], w.Re[0]
+	product := func(to, from int) {
+		re, im, c, s := src.Re[from], src.Im[from], w.Re[from], w.Im[from]
+		dst.Re[to], dst.Im[to] = re*c-im*s, re*s+im*c
+	}
+	for i := range 8 {
+		row := 8 * i & 56
+		product(row, i)
+		product(row+1, i+8)
+		product(row+2, i+16)
+		product(row+3, i+24)
+		product(row+4, i+32)
+		product(row+5, i+40)
+		product(row+6, i+48)
+		product(row+7, i+56)
 	}
 }
 

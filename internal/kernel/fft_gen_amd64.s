@@ -7,180 +7,204 @@
 // func spectrumAVX2(dst *byte, src *[64]complex64, dc complex64, rot *byte)
 // Requires: AVX, FMA3
 TEXT ·spectrumAVX2(SB), $1088-32
-	LEAQ           63(SP), AX
-	ANDQ           $-64, AX
-	MOVQ           dst+0(FP), CX
-	MOVQ           src+8(FP), DX
-	MOVQ           rot+24(FP), BX
-	VBROADCASTSD   dc_real+16(FP), Y0
-	VBROADCASTF128 (DX), Y1
-	VINSERTF128    $0x01, 32(DX), Y1, Y1
+	MOVQ           dst+0(FP), AX
+	MOVQ           src+8(FP), CX
+	MOVQ           rot+24(FP), DX
+	VBROADCASTSS   dc_real+16(FP), Y0
+	VBROADCASTSS   dc_imag+20(FP), Y1
+	VUNPCKLPS      Y1, Y0, Y0
+	LEAQ           63(SP), BX
+	ANDQ           $-64, BX
+	VBROADCASTF128 (CX), Y1
+	VINSERTF128    $0x01, 32(CX), Y1, Y1
 	VSUBPS         Y0, Y1, Y1
-	VBROADCASTF128 16(DX), Y2
-	VINSERTF128    $0x01, 48(DX), Y2, Y2
+	VBROADCASTF128 16(CX), Y2
+	VINSERTF128    $0x01, 48(CX), Y2, Y2
 	VSUBPS         Y0, Y2, Y2
 	VSHUFPS        $0x88, Y2, Y1, Y3
 	VSHUFPS        $0xdd, Y2, Y1, Y1
-	VMULPS         (BX), Y3, Y2
-	VMULPS         (BX), Y1, Y4
-	VFNMADD231PS   256(BX), Y1, Y2
-	VFMADD231PS    256(BX), Y3, Y4
-	VBROADCASTF128 256(DX), Y1
-	VINSERTF128    $0x01, 288(DX), Y1, Y1
+	VMOVUPS        (DX), Y2
+	VMOVUPS        256(DX), Y4
+	VMULPS         Y2, Y3, Y5
+	VMULPS         Y2, Y1, Y2
+	VFNMADD231PS   Y4, Y1, Y5
+	VFMADD231PS    Y4, Y3, Y2
+	VBROADCASTF128 256(CX), Y1
+	VINSERTF128    $0x01, 288(CX), Y1, Y1
 	VSUBPS         Y0, Y1, Y1
-	VBROADCASTF128 272(DX), Y3
-	VINSERTF128    $0x01, 304(DX), Y3, Y3
+	VBROADCASTF128 272(CX), Y3
+	VINSERTF128    $0x01, 304(CX), Y3, Y3
 	VSUBPS         Y0, Y3, Y3
-	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0x88, Y3, Y1, Y4
 	VSHUFPS        $0xdd, Y3, Y1, Y1
-	VMULPS         128(BX), Y5, Y3
-	VMULPS         128(BX), Y1, Y6
-	VFNMADD231PS   384(BX), Y1, Y3
-	VFMADD231PS    384(BX), Y5, Y6
-	VADDPS         Y3, Y2, Y1
+	VMOVUPS        128(DX), Y3
+	VMOVUPS        384(DX), Y6
+	VMULPS         Y3, Y4, Y7
+	VMULPS         Y3, Y1, Y3
+	VFNMADD231PS   Y6, Y1, Y7
+	VFMADD231PS    Y6, Y4, Y3
+	VADDPS         Y7, Y5, Y1
+	VSUBPS         Y7, Y5, Y4
+	VADDPS         Y3, Y2, Y5
 	VSUBPS         Y3, Y2, Y2
-	VADDPS         Y6, Y4, Y3
-	VSUBPS         Y6, Y4, Y4
-	VMOVUPS        Y2, 512(AX)
-	VMOVUPS        Y4, 768(AX)
-	VBROADCASTF128 64(DX), Y2
-	VINSERTF128    $0x01, 96(DX), Y2, Y2
+	VMOVUPS        Y4, 512(BX)
+	VMOVUPS        Y2, 768(BX)
+	VBROADCASTF128 64(CX), Y2
+	VINSERTF128    $0x01, 96(CX), Y2, Y2
 	VSUBPS         Y0, Y2, Y2
-	VBROADCASTF128 80(DX), Y4
-	VINSERTF128    $0x01, 112(DX), Y4, Y4
+	VBROADCASTF128 80(CX), Y3
+	VINSERTF128    $0x01, 112(CX), Y3, Y3
+	VSUBPS         Y0, Y3, Y3
+	VSHUFPS        $0x88, Y3, Y2, Y4
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VMOVUPS        32(DX), Y3
+	VMOVUPS        288(DX), Y6
+	VMULPS         Y3, Y4, Y7
+	VMULPS         Y3, Y2, Y3
+	VFNMADD231PS   Y6, Y2, Y7
+	VFMADD231PS    Y6, Y4, Y3
+	VBROADCASTF128 320(CX), Y2
+	VINSERTF128    $0x01, 352(CX), Y2, Y2
+	VSUBPS         Y0, Y2, Y2
+	VBROADCASTF128 336(CX), Y4
+	VINSERTF128    $0x01, 368(CX), Y4, Y4
 	VSUBPS         Y0, Y4, Y4
-	VSHUFPS        $0x88, Y4, Y2, Y5
+	VSHUFPS        $0x88, Y4, Y2, Y6
 	VSHUFPS        $0xdd, Y4, Y2, Y2
-	VMULPS         32(BX), Y5, Y4
-	VMULPS         32(BX), Y2, Y6
-	VFNMADD231PS   288(BX), Y2, Y4
-	VFMADD231PS    288(BX), Y5, Y6
-	VBROADCASTF128 320(DX), Y2
-	VINSERTF128    $0x01, 352(DX), Y2, Y2
-	VSUBPS         Y0, Y2, Y2
-	VBROADCASTF128 336(DX), Y5
-	VINSERTF128    $0x01, 368(DX), Y5, Y5
-	VSUBPS         Y0, Y5, Y5
-	VSHUFPS        $0x88, Y5, Y2, Y7
-	VSHUFPS        $0xdd, Y5, Y2, Y2
-	VMULPS         160(BX), Y7, Y5
-	VMULPS         160(BX), Y2, Y8
-	VFNMADD231PS   416(BX), Y2, Y5
-	VFMADD231PS    416(BX), Y7, Y8
-	VADDPS         Y5, Y4, Y2
-	VSUBPS         Y5, Y4, Y4
-	VADDPS         Y8, Y6, Y5
-	VSUBPS         Y8, Y6, Y6
-	VMOVUPS        Y4, 544(AX)
-	VMOVUPS        Y6, 800(AX)
-	VBROADCASTF128 128(DX), Y4
-	VINSERTF128    $0x01, 160(DX), Y4, Y4
+	VMOVUPS        160(DX), Y4
+	VMOVUPS        416(DX), Y8
+	VMULPS         Y4, Y6, Y9
+	VMULPS         Y4, Y2, Y4
+	VFNMADD231PS   Y8, Y2, Y9
+	VFMADD231PS    Y8, Y6, Y4
+	VADDPS         Y9, Y7, Y2
+	VSUBPS         Y9, Y7, Y6
+	VADDPS         Y4, Y3, Y7
+	VSUBPS         Y4, Y3, Y3
+	VMOVUPS        Y6, 544(BX)
+	VMOVUPS        Y3, 800(BX)
+	VBROADCASTF128 128(CX), Y3
+	VINSERTF128    $0x01, 160(CX), Y3, Y3
+	VSUBPS         Y0, Y3, Y3
+	VBROADCASTF128 144(CX), Y4
+	VINSERTF128    $0x01, 176(CX), Y4, Y4
 	VSUBPS         Y0, Y4, Y4
-	VBROADCASTF128 144(DX), Y6
-	VINSERTF128    $0x01, 176(DX), Y6, Y6
+	VSHUFPS        $0x88, Y4, Y3, Y6
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VMOVUPS        64(DX), Y4
+	VMOVUPS        320(DX), Y8
+	VMULPS         Y4, Y6, Y9
+	VMULPS         Y4, Y3, Y4
+	VFNMADD231PS   Y8, Y3, Y9
+	VFMADD231PS    Y8, Y6, Y4
+	VBROADCASTF128 384(CX), Y3
+	VINSERTF128    $0x01, 416(CX), Y3, Y3
+	VSUBPS         Y0, Y3, Y3
+	VBROADCASTF128 400(CX), Y6
+	VINSERTF128    $0x01, 432(CX), Y6, Y6
 	VSUBPS         Y0, Y6, Y6
-	VSHUFPS        $0x88, Y6, Y4, Y7
+	VSHUFPS        $0x88, Y6, Y3, Y8
+	VSHUFPS        $0xdd, Y6, Y3, Y3
+	VMOVUPS        192(DX), Y6
+	VMOVUPS        448(DX), Y10
+	VMULPS         Y6, Y8, Y11
+	VMULPS         Y6, Y3, Y6
+	VFNMADD231PS   Y10, Y3, Y11
+	VFMADD231PS    Y10, Y8, Y6
+	VADDPS         Y11, Y9, Y3
+	VSUBPS         Y11, Y9, Y8
+	VADDPS         Y6, Y4, Y9
+	VSUBPS         Y6, Y4, Y4
+	VMOVUPS        Y8, 576(BX)
+	VMOVUPS        Y4, 832(BX)
+	VBROADCASTF128 192(CX), Y4
+	VINSERTF128    $0x01, 224(CX), Y4, Y4
+	VSUBPS         Y0, Y4, Y4
+	VBROADCASTF128 208(CX), Y6
+	VINSERTF128    $0x01, 240(CX), Y6, Y6
+	VSUBPS         Y0, Y6, Y6
+	VSHUFPS        $0x88, Y6, Y4, Y8
 	VSHUFPS        $0xdd, Y6, Y4, Y4
-	VMULPS         64(BX), Y7, Y6
-	VMULPS         64(BX), Y4, Y8
-	VFNMADD231PS   320(BX), Y4, Y6
-	VFMADD231PS    320(BX), Y7, Y8
-	VBROADCASTF128 384(DX), Y4
-	VINSERTF128    $0x01, 416(DX), Y4, Y4
+	VMOVUPS        96(DX), Y6
+	VMOVUPS        352(DX), Y10
+	VMULPS         Y6, Y8, Y11
+	VMULPS         Y6, Y4, Y6
+	VFNMADD231PS   Y10, Y4, Y11
+	VFMADD231PS    Y10, Y8, Y6
+	VBROADCASTF128 448(CX), Y4
+	VINSERTF128    $0x01, 480(CX), Y4, Y4
 	VSUBPS         Y0, Y4, Y4
-	VBROADCASTF128 400(DX), Y7
-	VINSERTF128    $0x01, 432(DX), Y7, Y7
-	VSUBPS         Y0, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y4, Y9
-	VSHUFPS        $0xdd, Y7, Y4, Y4
-	VMULPS         192(BX), Y9, Y7
-	VMULPS         192(BX), Y4, Y10
-	VFNMADD231PS   448(BX), Y4, Y7
-	VFMADD231PS    448(BX), Y9, Y10
-	VADDPS         Y7, Y6, Y4
-	VSUBPS         Y7, Y6, Y6
-	VADDPS         Y10, Y8, Y7
-	VSUBPS         Y10, Y8, Y8
-	VMOVUPS        Y6, 576(AX)
-	VMOVUPS        Y8, 832(AX)
-	VBROADCASTF128 192(DX), Y6
-	VINSERTF128    $0x01, 224(DX), Y6, Y6
-	VSUBPS         Y0, Y6, Y6
-	VBROADCASTF128 208(DX), Y8
-	VINSERTF128    $0x01, 240(DX), Y8, Y8
-	VSUBPS         Y0, Y8, Y8
-	VSHUFPS        $0x88, Y8, Y6, Y9
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VMULPS         96(BX), Y9, Y8
-	VMULPS         96(BX), Y6, Y10
-	VFNMADD231PS   352(BX), Y6, Y8
-	VFMADD231PS    352(BX), Y9, Y10
-	VBROADCASTF128 448(DX), Y6
-	VINSERTF128    $0x01, 480(DX), Y6, Y6
-	VSUBPS         Y0, Y6, Y6
-	VBROADCASTF128 464(DX), Y9
-	VINSERTF128    $0x01, 496(DX), Y9, Y9
-	VSUBPS         Y0, Y9, Y0
-	VSHUFPS        $0x88, Y0, Y6, Y9
-	VSHUFPS        $0xdd, Y0, Y6, Y0
-	VMULPS         224(BX), Y9, Y6
-	VMULPS         224(BX), Y0, Y11
-	VFNMADD231PS   480(BX), Y0, Y6
-	VFMADD231PS    480(BX), Y9, Y11
-	VADDPS         Y6, Y8, Y0
-	VSUBPS         Y6, Y8, Y6
-	VADDPS         Y11, Y10, Y8
-	VSUBPS         Y11, Y10, Y9
-	VMOVUPS        Y6, 608(AX)
-	VMOVUPS        Y9, 864(AX)
-	VADDPS         Y4, Y1, Y6
-	VSUBPS         Y4, Y1, Y1
-	VADDPS         Y7, Y3, Y4
-	VSUBPS         Y7, Y3, Y3
-	VADDPS         Y0, Y2, Y7
+	VBROADCASTF128 464(CX), Y8
+	VINSERTF128    $0x01, 496(CX), Y8, Y8
+	VSUBPS         Y0, Y8, Y0
+	VSHUFPS        $0x88, Y0, Y4, Y8
+	VSHUFPS        $0xdd, Y0, Y4, Y0
+	VMOVUPS        224(DX), Y4
+	VMOVUPS        480(DX), Y10
+	VMULPS         Y4, Y8, Y12
+	VMULPS         Y4, Y0, Y4
+	VFNMADD231PS   Y10, Y0, Y12
+	VFMADD231PS    Y10, Y8, Y4
+	VADDPS         Y12, Y11, Y0
+	VSUBPS         Y12, Y11, Y8
+	VADDPS         Y4, Y6, Y10
+	VSUBPS         Y4, Y6, Y4
+	VMOVUPS        Y8, 608(BX)
+	VMOVUPS        Y4, 864(BX)
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y9, Y5, Y3
+	VSUBPS         Y9, Y5, Y5
+	VADDPS         Y0, Y2, Y6
 	VSUBPS         Y0, Y2, Y0
-	VADDPS         Y8, Y5, Y2
-	VSUBPS         Y8, Y5, Y5
-	VADDPS         Y7, Y6, Y8
-	VSUBPS         Y7, Y6, Y6
-	VADDPS         Y2, Y4, Y7
-	VSUBPS         Y2, Y4, Y2
-	VMOVUPS        Y8, (AX)
-	VMOVUPS        Y7, 256(AX)
-	VMULPS         fft0<>+0(SB), Y6, Y4
-	VMULPS         fft0<>+0(SB), Y2, Y7
-	VFNMADD231PS   fft1<>+0(SB), Y2, Y4
-	VFMADD231PS    fft1<>+0(SB), Y6, Y7
-	VMOVUPS        Y4, 128(AX)
-	VMOVUPS        Y7, 384(AX)
-	VADDPS         Y5, Y1, Y2
-	VSUBPS         Y5, Y1, Y1
-	VSUBPS         Y0, Y3, Y4
-	VADDPS         Y0, Y3, Y0
-	VMULPS         fft2<>+0(SB), Y2, Y3
-	VMULPS         fft2<>+0(SB), Y4, Y5
-	VFNMADD231PS   fft3<>+0(SB), Y4, Y3
-	VFMADD231PS    fft3<>+0(SB), Y2, Y5
-	VMOVUPS        Y3, 64(AX)
-	VMOVUPS        Y5, 320(AX)
-	VMULPS         fft4<>+0(SB), Y1, Y2
-	VMULPS         fft4<>+0(SB), Y0, Y3
-	VFNMADD231PS   fft5<>+0(SB), Y0, Y2
-	VFMADD231PS    fft5<>+0(SB), Y1, Y3
-	VMOVUPS        Y2, 192(AX)
-	VMOVUPS        Y3, 448(AX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
+	VADDPS         Y10, Y7, Y2
+	VSUBPS         Y10, Y7, Y7
+	VADDPS         Y6, Y4, Y8
+	VSUBPS         Y6, Y4, Y4
+	VADDPS         Y2, Y3, Y6
+	VSUBPS         Y2, Y3, Y2
+	VMOVUPS        Y8, (BX)
+	VMOVUPS        Y6, 256(BX)
+	VMOVUPS        fft0<>+0(SB), Y3
+	VMOVUPS        fft1<>+0(SB), Y6
+	VMULPS         Y3, Y4, Y8
+	VMULPS         Y3, Y2, Y3
+	VFNMADD231PS   Y6, Y2, Y8
+	VFMADD231PS    Y6, Y4, Y3
+	VMOVUPS        Y8, 128(BX)
+	VMOVUPS        Y3, 384(BX)
+	VADDPS         Y7, Y1, Y2
+	VSUBPS         Y7, Y1, Y1
+	VSUBPS         Y0, Y5, Y3
+	VADDPS         Y0, Y5, Y0
+	VMOVUPS        fft2<>+0(SB), Y4
+	VMOVUPS        fft3<>+0(SB), Y5
+	VMULPS         Y4, Y2, Y6
+	VMULPS         Y4, Y3, Y4
+	VFNMADD231PS   Y5, Y3, Y6
+	VFMADD231PS    Y5, Y2, Y4
+	VMOVUPS        Y6, 64(BX)
+	VMOVUPS        Y4, 320(BX)
+	VMOVUPS        fft4<>+0(SB), Y2
+	VMOVUPS        fft5<>+0(SB), Y3
+	VMULPS         Y2, Y1, Y4
+	VMULPS         Y2, Y0, Y2
+	VFNMADD231PS   Y3, Y0, Y4
+	VFMADD231PS    Y3, Y1, Y2
+	VMOVUPS        Y4, 192(BX)
+	VMOVUPS        Y2, 448(BX)
+	VMOVUPS        512(BX), Y0
+	VMOVUPS        768(BX), Y1
+	VADDPS         832(BX), Y0, Y2
+	VSUBPS         832(BX), Y0, Y0
+	VSUBPS         576(BX), Y1, Y3
+	VADDPS         576(BX), Y1, Y1
+	VMOVUPS        544(BX), Y4
+	VMOVUPS        800(BX), Y5
+	VADDPS         864(BX), Y4, Y6
+	VSUBPS         864(BX), Y4, Y4
+	VSUBPS         608(BX), Y5, Y7
+	VADDPS         608(BX), Y5, Y5
 	VADDPS         Y6, Y7, Y8
 	VSUBPS         Y6, Y7, Y6
 	VMOVUPS        fft6<>+0(SB), Y7
@@ -189,18 +213,22 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VMOVUPS        fft6<>+0(SB), Y8
 	VFMADD213PS    Y3, Y6, Y8
 	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMULPS         fft7<>+0(SB), Y7, Y6
-	VMULPS         fft7<>+0(SB), Y8, Y9
-	VFNMADD231PS   fft8<>+0(SB), Y8, Y6
-	VFMADD231PS    fft8<>+0(SB), Y7, Y9
-	VMOVUPS        Y6, 32(AX)
-	VMOVUPS        Y9, 288(AX)
-	VMULPS         fft9<>+0(SB), Y2, Y6
-	VMULPS         fft9<>+0(SB), Y3, Y7
-	VFNMADD231PS   fft10<>+0(SB), Y3, Y6
-	VFMADD231PS    fft10<>+0(SB), Y2, Y7
-	VMOVUPS        Y6, 160(AX)
-	VMOVUPS        Y7, 416(AX)
+	VMOVUPS        fft7<>+0(SB), Y6
+	VMOVUPS        fft8<>+0(SB), Y9
+	VMULPS         Y6, Y7, Y10
+	VMULPS         Y6, Y8, Y6
+	VFNMADD231PS   Y9, Y8, Y10
+	VFMADD231PS    Y9, Y7, Y6
+	VMOVUPS        Y10, 32(BX)
+	VMOVUPS        Y6, 288(BX)
+	VMOVUPS        fft9<>+0(SB), Y6
+	VMOVUPS        fft10<>+0(SB), Y7
+	VMULPS         Y6, Y2, Y8
+	VMULPS         Y6, Y3, Y6
+	VFNMADD231PS   Y7, Y3, Y8
+	VFMADD231PS    Y7, Y2, Y6
+	VMOVUPS        Y8, 160(BX)
+	VMOVUPS        Y6, 416(BX)
 	VSUBPS         Y4, Y5, Y2
 	VADDPS         Y4, Y5, Y3
 	VMOVUPS        fft6<>+0(SB), Y4
@@ -209,44 +237,48 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VMOVUPS        fft11<>+0(SB), Y2
 	VFMADD213PS    Y1, Y3, Y2
 	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMULPS         fft12<>+0(SB), Y4, Y3
-	VMULPS         fft12<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft13<>+0(SB), Y2, Y3
-	VFMADD231PS    fft13<>+0(SB), Y4, Y5
-	VMOVUPS        Y3, 96(AX)
-	VMOVUPS        Y5, 352(AX)
-	VMULPS         fft14<>+0(SB), Y0, Y2
-	VMULPS         fft14<>+0(SB), Y1, Y3
-	VFNMADD231PS   fft15<>+0(SB), Y1, Y2
-	VFMADD231PS    fft15<>+0(SB), Y0, Y3
-	VMOVUPS        Y2, 224(AX)
-	VMOVUPS        Y3, 480(AX)
-	VBROADCASTF128 (AX), Y0
-	VINSERTF128    $0x01, 128(AX), Y0, Y0
-	VBROADCASTF128 32(AX), Y1
-	VINSERTF128    $0x01, 160(AX), Y1, Y1
+	VMOVUPS        fft12<>+0(SB), Y3
+	VMOVUPS        fft13<>+0(SB), Y5
+	VMULPS         Y3, Y4, Y6
+	VMULPS         Y3, Y2, Y3
+	VFNMADD231PS   Y5, Y2, Y6
+	VFMADD231PS    Y5, Y4, Y3
+	VMOVUPS        Y6, 96(BX)
+	VMOVUPS        Y3, 352(BX)
+	VMOVUPS        fft14<>+0(SB), Y2
+	VMOVUPS        fft15<>+0(SB), Y3
+	VMULPS         Y2, Y0, Y4
+	VMULPS         Y2, Y1, Y2
+	VFNMADD231PS   Y3, Y1, Y4
+	VFMADD231PS    Y3, Y0, Y2
+	VMOVUPS        Y4, 224(BX)
+	VMOVUPS        Y2, 480(BX)
+	VBROADCASTF128 (BX), Y0
+	VINSERTF128    $0x01, 128(BX), Y0, Y0
+	VBROADCASTF128 32(BX), Y1
+	VINSERTF128    $0x01, 160(BX), Y1, Y1
 	VSHUFPS        $0x44, Y1, Y0, Y2
 	VSHUFPS        $0xee, Y1, Y0, Y0
-	VBROADCASTF128 64(AX), Y1
-	VINSERTF128    $0x01, 192(AX), Y1, Y1
-	VBROADCASTF128 96(AX), Y3
-	VINSERTF128    $0x01, 224(AX), Y3, Y3
+	VBROADCASTF128 64(BX), Y1
+	VINSERTF128    $0x01, 192(BX), Y1, Y1
+	VBROADCASTF128 96(BX), Y3
+	VINSERTF128    $0x01, 224(BX), Y3, Y3
 	VSHUFPS        $0x44, Y3, Y1, Y4
 	VSHUFPS        $0xee, Y3, Y1, Y1
 	VSHUFPS        $0x88, Y4, Y2, Y3
 	VSHUFPS        $0xdd, Y4, Y2, Y2
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VBROADCASTF128 16(AX), Y1
-	VINSERTF128    $0x01, 144(AX), Y1, Y1
-	VBROADCASTF128 48(AX), Y5
-	VINSERTF128    $0x01, 176(AX), Y5, Y5
+	VBROADCASTF128 16(BX), Y1
+	VINSERTF128    $0x01, 144(BX), Y1, Y1
+	VBROADCASTF128 48(BX), Y5
+	VINSERTF128    $0x01, 176(BX), Y5, Y5
 	VSHUFPS        $0x44, Y5, Y1, Y6
 	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 80(AX), Y5
-	VINSERTF128    $0x01, 208(AX), Y5, Y5
-	VBROADCASTF128 112(AX), Y7
-	VINSERTF128    $0x01, 240(AX), Y7, Y7
+	VBROADCASTF128 80(BX), Y5
+	VINSERTF128    $0x01, 208(BX), Y5, Y5
+	VBROADCASTF128 112(BX), Y7
+	VINSERTF128    $0x01, 240(BX), Y7, Y7
 	VSHUFPS        $0x44, Y7, Y5, Y8
 	VSHUFPS        $0xee, Y7, Y5, Y5
 	VSHUFPS        $0x88, Y8, Y6, Y7
@@ -254,43 +286,43 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VSHUFPS        $0x88, Y5, Y1, Y8
 	VSHUFPS        $0xdd, Y5, Y1, Y1
 	VSUBPS         Y7, Y3, Y5
-	VMOVUPS        Y5, 512(AX)
+	VMOVUPS        Y5, 512(BX)
 	VADDPS         Y7, Y3, Y3
 	VSUBPS         Y6, Y2, Y5
-	VMOVUPS        Y5, 544(AX)
+	VMOVUPS        Y5, 544(BX)
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y8, Y4, Y5
-	VMOVUPS        Y5, 576(AX)
+	VMOVUPS        Y5, 576(BX)
 	VADDPS         Y8, Y4, Y4
 	VSUBPS         Y1, Y0, Y5
-	VMOVUPS        Y5, 608(AX)
+	VMOVUPS        Y5, 608(BX)
 	VADDPS         Y1, Y0, Y0
-	VBROADCASTF128 256(AX), Y1
-	VINSERTF128    $0x01, 384(AX), Y1, Y1
-	VBROADCASTF128 288(AX), Y5
-	VINSERTF128    $0x01, 416(AX), Y5, Y5
+	VBROADCASTF128 256(BX), Y1
+	VINSERTF128    $0x01, 384(BX), Y1, Y1
+	VBROADCASTF128 288(BX), Y5
+	VINSERTF128    $0x01, 416(BX), Y5, Y5
 	VSHUFPS        $0x44, Y5, Y1, Y6
 	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 320(AX), Y5
-	VINSERTF128    $0x01, 448(AX), Y5, Y5
-	VBROADCASTF128 352(AX), Y7
-	VINSERTF128    $0x01, 480(AX), Y7, Y7
+	VBROADCASTF128 320(BX), Y5
+	VINSERTF128    $0x01, 448(BX), Y5, Y5
+	VBROADCASTF128 352(BX), Y7
+	VINSERTF128    $0x01, 480(BX), Y7, Y7
 	VSHUFPS        $0x44, Y7, Y5, Y8
 	VSHUFPS        $0xee, Y7, Y5, Y5
 	VSHUFPS        $0x88, Y8, Y6, Y7
 	VSHUFPS        $0xdd, Y8, Y6, Y6
 	VSHUFPS        $0x88, Y5, Y1, Y8
 	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VBROADCASTF128 272(AX), Y5
-	VINSERTF128    $0x01, 400(AX), Y5, Y5
-	VBROADCASTF128 304(AX), Y9
-	VINSERTF128    $0x01, 432(AX), Y9, Y9
+	VBROADCASTF128 272(BX), Y5
+	VINSERTF128    $0x01, 400(BX), Y5, Y5
+	VBROADCASTF128 304(BX), Y9
+	VINSERTF128    $0x01, 432(BX), Y9, Y9
 	VSHUFPS        $0x44, Y9, Y5, Y10
 	VSHUFPS        $0xee, Y9, Y5, Y5
-	VBROADCASTF128 336(AX), Y9
-	VINSERTF128    $0x01, 464(AX), Y9, Y9
-	VBROADCASTF128 368(AX), Y11
-	VINSERTF128    $0x01, 496(AX), Y11, Y11
+	VBROADCASTF128 336(BX), Y9
+	VINSERTF128    $0x01, 464(BX), Y9, Y9
+	VBROADCASTF128 368(BX), Y11
+	VINSERTF128    $0x01, 496(BX), Y11, Y11
 	VSHUFPS        $0x44, Y11, Y9, Y12
 	VSHUFPS        $0xee, Y11, Y9, Y9
 	VSHUFPS        $0x88, Y12, Y10, Y11
@@ -298,16 +330,16 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VSHUFPS        $0x88, Y9, Y5, Y12
 	VSHUFPS        $0xdd, Y9, Y5, Y5
 	VSUBPS         Y11, Y7, Y9
-	VMOVUPS        Y9, 768(AX)
+	VMOVUPS        Y9, 768(BX)
 	VADDPS         Y11, Y7, Y7
 	VSUBPS         Y10, Y6, Y9
-	VMOVUPS        Y9, 800(AX)
+	VMOVUPS        Y9, 800(BX)
 	VADDPS         Y10, Y6, Y6
 	VSUBPS         Y12, Y8, Y9
-	VMOVUPS        Y9, 832(AX)
+	VMOVUPS        Y9, 832(BX)
 	VADDPS         Y12, Y8, Y8
 	VSUBPS         Y5, Y1, Y9
-	VMOVUPS        Y9, 864(AX)
+	VMOVUPS        Y9, 864(BX)
 	VADDPS         Y5, Y1, Y1
 	VADDPS         Y4, Y3, Y5
 	VSUBPS         Y4, Y3, Y3
@@ -321,30 +353,30 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VSUBPS         Y8, Y5, Y5
 	VADDPS         Y2, Y4, Y8
 	VSUBPS         Y2, Y4, Y2
-	VMOVUPS        Y6, 128(CX)
-	VMOVUPS        Y8, 384(CX)
-	VMOVUPS        Y5, (CX)
-	VMOVUPS        Y2, 256(CX)
+	VMOVUPS        Y6, 128(AX)
+	VMOVUPS        Y8, 384(AX)
+	VMOVUPS        Y5, (AX)
+	VMOVUPS        Y2, 256(AX)
 	VADDPS         Y1, Y3, Y2
 	VSUBPS         Y1, Y3, Y1
 	VSUBPS         Y0, Y7, Y3
 	VADDPS         Y0, Y7, Y0
-	VMOVUPS        Y2, 192(CX)
-	VMOVUPS        Y3, 448(CX)
-	VMOVUPS        Y1, 64(CX)
-	VMOVUPS        Y0, 320(CX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
+	VMOVUPS        Y2, 192(AX)
+	VMOVUPS        Y3, 448(AX)
+	VMOVUPS        Y1, 64(AX)
+	VMOVUPS        Y0, 320(AX)
+	VMOVUPS        512(BX), Y0
+	VMOVUPS        768(BX), Y1
+	VADDPS         832(BX), Y0, Y2
+	VSUBPS         832(BX), Y0, Y0
+	VSUBPS         576(BX), Y1, Y3
+	VADDPS         576(BX), Y1, Y1
+	VMOVUPS        544(BX), Y4
+	VMOVUPS        800(BX), Y5
+	VADDPS         864(BX), Y4, Y6
+	VSUBPS         864(BX), Y4, Y4
+	VSUBPS         608(BX), Y5, Y7
+	VADDPS         608(BX), Y5, Y5
 	VADDPS         Y6, Y7, Y8
 	VSUBPS         Y6, Y7, Y6
 	VMOVUPS        fft6<>+0(SB), Y7
@@ -353,10 +385,10 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VMOVUPS        fft6<>+0(SB), Y8
 	VFMADD213PS    Y3, Y6, Y8
 	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMOVUPS        Y7, 160(CX)
-	VMOVUPS        Y8, 416(CX)
-	VMOVUPS        Y2, 32(CX)
-	VMOVUPS        Y3, 288(CX)
+	VMOVUPS        Y7, 160(AX)
+	VMOVUPS        Y8, 416(AX)
+	VMOVUPS        Y2, 32(AX)
+	VMOVUPS        Y3, 288(AX)
 	VSUBPS         Y4, Y5, Y2
 	VADDPS         Y4, Y5, Y3
 	VMOVUPS        fft6<>+0(SB), Y4
@@ -365,10 +397,10 @@ TEXT ·spectrumAVX2(SB), $1088-32
 	VMOVUPS        fft11<>+0(SB), Y2
 	VFMADD213PS    Y1, Y3, Y2
 	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMOVUPS        Y4, 224(CX)
-	VMOVUPS        Y2, 480(CX)
-	VMOVUPS        Y0, 96(CX)
-	VMOVUPS        Y1, 352(CX)
+	VMOVUPS        Y4, 224(AX)
+	VMOVUPS        Y2, 480(AX)
+	VMOVUPS        Y0, 96(AX)
+	VMOVUPS        Y1, 352(AX)
 	VZEROUPPER
 	RET
 
@@ -469,420 +501,476 @@ DATA fft15<>+24(SB)/8, $0x3f7ec46d3f54db31
 GLOBL fft15<>(SB), RODATA|NOPTR, $32
 
 // func spectrumAVX512(dst *byte, src *[64]complex64, dc complex64, rot *byte)
-// Requires: AVX, FMA3
-TEXT ·spectrumAVX512(SB), $1088-32
-	LEAQ           63(SP), AX
-	ANDQ           $-64, AX
-	MOVQ           dst+0(FP), CX
-	MOVQ           src+8(FP), DX
-	MOVQ           rot+24(FP), BX
-	VBROADCASTSD   dc_real+16(FP), Y0
-	VBROADCASTF128 (DX), Y1
-	VINSERTF128    $0x01, 32(DX), Y1, Y1
-	VSUBPS         Y0, Y1, Y1
-	VBROADCASTF128 16(DX), Y2
-	VINSERTF128    $0x01, 48(DX), Y2, Y2
-	VSUBPS         Y0, Y2, Y2
-	VSHUFPS        $0x88, Y2, Y1, Y3
-	VSHUFPS        $0xdd, Y2, Y1, Y1
-	VMULPS         (BX), Y3, Y2
-	VMULPS         (BX), Y1, Y4
-	VFNMADD231PS   256(BX), Y1, Y2
-	VFMADD231PS    256(BX), Y3, Y4
-	VBROADCASTF128 256(DX), Y1
-	VINSERTF128    $0x01, 288(DX), Y1, Y1
-	VSUBPS         Y0, Y1, Y1
-	VBROADCASTF128 272(DX), Y3
-	VINSERTF128    $0x01, 304(DX), Y3, Y3
-	VSUBPS         Y0, Y3, Y3
-	VSHUFPS        $0x88, Y3, Y1, Y5
-	VSHUFPS        $0xdd, Y3, Y1, Y1
-	VMULPS         128(BX), Y5, Y3
-	VMULPS         128(BX), Y1, Y6
-	VFNMADD231PS   384(BX), Y1, Y3
-	VFMADD231PS    384(BX), Y5, Y6
-	VADDPS         Y3, Y2, Y1
-	VSUBPS         Y3, Y2, Y2
-	VADDPS         Y6, Y4, Y3
-	VSUBPS         Y6, Y4, Y4
-	VMOVUPS        Y2, 512(AX)
-	VMOVUPS        Y4, 768(AX)
-	VBROADCASTF128 64(DX), Y2
-	VINSERTF128    $0x01, 96(DX), Y2, Y2
-	VSUBPS         Y0, Y2, Y2
-	VBROADCASTF128 80(DX), Y4
-	VINSERTF128    $0x01, 112(DX), Y4, Y4
-	VSUBPS         Y0, Y4, Y4
-	VSHUFPS        $0x88, Y4, Y2, Y5
-	VSHUFPS        $0xdd, Y4, Y2, Y2
-	VMULPS         32(BX), Y5, Y4
-	VMULPS         32(BX), Y2, Y6
-	VFNMADD231PS   288(BX), Y2, Y4
-	VFMADD231PS    288(BX), Y5, Y6
-	VBROADCASTF128 320(DX), Y2
-	VINSERTF128    $0x01, 352(DX), Y2, Y2
-	VSUBPS         Y0, Y2, Y2
-	VBROADCASTF128 336(DX), Y5
-	VINSERTF128    $0x01, 368(DX), Y5, Y5
-	VSUBPS         Y0, Y5, Y5
-	VSHUFPS        $0x88, Y5, Y2, Y7
-	VSHUFPS        $0xdd, Y5, Y2, Y2
-	VMULPS         160(BX), Y7, Y5
-	VMULPS         160(BX), Y2, Y8
-	VFNMADD231PS   416(BX), Y2, Y5
-	VFMADD231PS    416(BX), Y7, Y8
-	VADDPS         Y5, Y4, Y2
-	VSUBPS         Y5, Y4, Y4
-	VADDPS         Y8, Y6, Y5
-	VSUBPS         Y8, Y6, Y6
-	VMOVUPS        Y4, 544(AX)
-	VMOVUPS        Y6, 800(AX)
-	VBROADCASTF128 128(DX), Y4
-	VINSERTF128    $0x01, 160(DX), Y4, Y4
-	VSUBPS         Y0, Y4, Y4
-	VBROADCASTF128 144(DX), Y6
-	VINSERTF128    $0x01, 176(DX), Y6, Y6
-	VSUBPS         Y0, Y6, Y6
-	VSHUFPS        $0x88, Y6, Y4, Y7
-	VSHUFPS        $0xdd, Y6, Y4, Y4
-	VMULPS         64(BX), Y7, Y6
-	VMULPS         64(BX), Y4, Y8
-	VFNMADD231PS   320(BX), Y4, Y6
-	VFMADD231PS    320(BX), Y7, Y8
-	VBROADCASTF128 384(DX), Y4
-	VINSERTF128    $0x01, 416(DX), Y4, Y4
-	VSUBPS         Y0, Y4, Y4
-	VBROADCASTF128 400(DX), Y7
-	VINSERTF128    $0x01, 432(DX), Y7, Y7
-	VSUBPS         Y0, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y4, Y9
-	VSHUFPS        $0xdd, Y7, Y4, Y4
-	VMULPS         192(BX), Y9, Y7
-	VMULPS         192(BX), Y4, Y10
-	VFNMADD231PS   448(BX), Y4, Y7
-	VFMADD231PS    448(BX), Y9, Y10
-	VADDPS         Y7, Y6, Y4
-	VSUBPS         Y7, Y6, Y6
-	VADDPS         Y10, Y8, Y7
-	VSUBPS         Y10, Y8, Y8
-	VMOVUPS        Y6, 576(AX)
-	VMOVUPS        Y8, 832(AX)
-	VBROADCASTF128 192(DX), Y6
-	VINSERTF128    $0x01, 224(DX), Y6, Y6
-	VSUBPS         Y0, Y6, Y6
-	VBROADCASTF128 208(DX), Y8
-	VINSERTF128    $0x01, 240(DX), Y8, Y8
-	VSUBPS         Y0, Y8, Y8
-	VSHUFPS        $0x88, Y8, Y6, Y9
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VMULPS         96(BX), Y9, Y8
-	VMULPS         96(BX), Y6, Y10
-	VFNMADD231PS   352(BX), Y6, Y8
-	VFMADD231PS    352(BX), Y9, Y10
-	VBROADCASTF128 448(DX), Y6
-	VINSERTF128    $0x01, 480(DX), Y6, Y6
-	VSUBPS         Y0, Y6, Y6
-	VBROADCASTF128 464(DX), Y9
-	VINSERTF128    $0x01, 496(DX), Y9, Y9
-	VSUBPS         Y0, Y9, Y0
-	VSHUFPS        $0x88, Y0, Y6, Y9
-	VSHUFPS        $0xdd, Y0, Y6, Y0
-	VMULPS         224(BX), Y9, Y6
-	VMULPS         224(BX), Y0, Y11
-	VFNMADD231PS   480(BX), Y0, Y6
-	VFMADD231PS    480(BX), Y9, Y11
-	VADDPS         Y6, Y8, Y0
-	VSUBPS         Y6, Y8, Y6
-	VADDPS         Y11, Y10, Y8
-	VSUBPS         Y11, Y10, Y9
-	VMOVUPS        Y6, 608(AX)
-	VMOVUPS        Y9, 864(AX)
-	VADDPS         Y4, Y1, Y6
-	VSUBPS         Y4, Y1, Y1
-	VADDPS         Y7, Y3, Y4
-	VSUBPS         Y7, Y3, Y3
-	VADDPS         Y0, Y2, Y7
-	VSUBPS         Y0, Y2, Y0
-	VADDPS         Y8, Y5, Y2
-	VSUBPS         Y8, Y5, Y5
-	VADDPS         Y7, Y6, Y8
-	VSUBPS         Y7, Y6, Y6
-	VADDPS         Y2, Y4, Y7
-	VSUBPS         Y2, Y4, Y2
-	VMOVUPS        Y8, (AX)
-	VMOVUPS        Y7, 256(AX)
-	VMULPS         fft0<>+0(SB), Y6, Y4
-	VMULPS         fft0<>+0(SB), Y2, Y7
-	VFNMADD231PS   fft1<>+0(SB), Y2, Y4
-	VFMADD231PS    fft1<>+0(SB), Y6, Y7
-	VMOVUPS        Y4, 128(AX)
-	VMOVUPS        Y7, 384(AX)
-	VADDPS         Y5, Y1, Y2
-	VSUBPS         Y5, Y1, Y1
-	VSUBPS         Y0, Y3, Y4
-	VADDPS         Y0, Y3, Y0
-	VMULPS         fft2<>+0(SB), Y2, Y3
-	VMULPS         fft2<>+0(SB), Y4, Y5
-	VFNMADD231PS   fft3<>+0(SB), Y4, Y3
-	VFMADD231PS    fft3<>+0(SB), Y2, Y5
-	VMOVUPS        Y3, 64(AX)
-	VMOVUPS        Y5, 320(AX)
-	VMULPS         fft4<>+0(SB), Y1, Y2
-	VMULPS         fft4<>+0(SB), Y0, Y3
-	VFNMADD231PS   fft5<>+0(SB), Y0, Y2
-	VFMADD231PS    fft5<>+0(SB), Y1, Y3
-	VMOVUPS        Y2, 192(AX)
-	VMOVUPS        Y3, 448(AX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
-	VADDPS         Y6, Y7, Y8
-	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        fft6<>+0(SB), Y7
-	VFMADD213PS    Y2, Y8, Y7
-	VFNMADD231PS   fft6<>+0(SB), Y8, Y2
-	VMOVUPS        fft6<>+0(SB), Y8
-	VFMADD213PS    Y3, Y6, Y8
-	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMULPS         fft7<>+0(SB), Y7, Y6
-	VMULPS         fft7<>+0(SB), Y8, Y9
-	VFNMADD231PS   fft8<>+0(SB), Y8, Y6
-	VFMADD231PS    fft8<>+0(SB), Y7, Y9
-	VMOVUPS        Y6, 32(AX)
-	VMOVUPS        Y9, 288(AX)
-	VMULPS         fft9<>+0(SB), Y2, Y6
-	VMULPS         fft9<>+0(SB), Y3, Y7
-	VFNMADD231PS   fft10<>+0(SB), Y3, Y6
-	VFMADD231PS    fft10<>+0(SB), Y2, Y7
-	VMOVUPS        Y6, 160(AX)
-	VMOVUPS        Y7, 416(AX)
-	VSUBPS         Y4, Y5, Y2
-	VADDPS         Y4, Y5, Y3
-	VMOVUPS        fft6<>+0(SB), Y4
-	VFMADD213PS    Y0, Y2, Y4
-	VFNMADD231PS   fft6<>+0(SB), Y2, Y0
-	VMOVUPS        fft11<>+0(SB), Y2
-	VFMADD213PS    Y1, Y3, Y2
-	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMULPS         fft12<>+0(SB), Y4, Y3
-	VMULPS         fft12<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft13<>+0(SB), Y2, Y3
-	VFMADD231PS    fft13<>+0(SB), Y4, Y5
-	VMOVUPS        Y3, 96(AX)
-	VMOVUPS        Y5, 352(AX)
-	VMULPS         fft14<>+0(SB), Y0, Y2
-	VMULPS         fft14<>+0(SB), Y1, Y3
-	VFNMADD231PS   fft15<>+0(SB), Y1, Y2
-	VFMADD231PS    fft15<>+0(SB), Y0, Y3
-	VMOVUPS        Y2, 224(AX)
-	VMOVUPS        Y3, 480(AX)
-	VBROADCASTF128 (AX), Y0
-	VINSERTF128    $0x01, 128(AX), Y0, Y0
-	VBROADCASTF128 32(AX), Y1
-	VINSERTF128    $0x01, 160(AX), Y1, Y1
-	VSHUFPS        $0x44, Y1, Y0, Y2
-	VSHUFPS        $0xee, Y1, Y0, Y0
-	VBROADCASTF128 64(AX), Y1
-	VINSERTF128    $0x01, 192(AX), Y1, Y1
-	VBROADCASTF128 96(AX), Y3
-	VINSERTF128    $0x01, 224(AX), Y3, Y3
-	VSHUFPS        $0x44, Y3, Y1, Y4
-	VSHUFPS        $0xee, Y3, Y1, Y1
-	VSHUFPS        $0x88, Y4, Y2, Y3
-	VSHUFPS        $0xdd, Y4, Y2, Y2
-	VSHUFPS        $0x88, Y1, Y0, Y4
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VBROADCASTF128 16(AX), Y1
-	VINSERTF128    $0x01, 144(AX), Y1, Y1
-	VBROADCASTF128 48(AX), Y5
-	VINSERTF128    $0x01, 176(AX), Y5, Y5
-	VSHUFPS        $0x44, Y5, Y1, Y6
-	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 80(AX), Y5
-	VINSERTF128    $0x01, 208(AX), Y5, Y5
-	VBROADCASTF128 112(AX), Y7
-	VINSERTF128    $0x01, 240(AX), Y7, Y7
-	VSHUFPS        $0x44, Y7, Y5, Y8
-	VSHUFPS        $0xee, Y7, Y5, Y5
-	VSHUFPS        $0x88, Y8, Y6, Y7
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VSHUFPS        $0x88, Y5, Y1, Y8
-	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VSUBPS         Y7, Y3, Y5
-	VMOVUPS        Y5, 512(AX)
-	VADDPS         Y7, Y3, Y3
-	VSUBPS         Y6, Y2, Y5
-	VMOVUPS        Y5, 544(AX)
-	VADDPS         Y6, Y2, Y2
-	VSUBPS         Y8, Y4, Y5
-	VMOVUPS        Y5, 576(AX)
-	VADDPS         Y8, Y4, Y4
-	VSUBPS         Y1, Y0, Y5
-	VMOVUPS        Y5, 608(AX)
-	VADDPS         Y1, Y0, Y0
-	VBROADCASTF128 256(AX), Y1
-	VINSERTF128    $0x01, 384(AX), Y1, Y1
-	VBROADCASTF128 288(AX), Y5
-	VINSERTF128    $0x01, 416(AX), Y5, Y5
-	VSHUFPS        $0x44, Y5, Y1, Y6
-	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 320(AX), Y5
-	VINSERTF128    $0x01, 448(AX), Y5, Y5
-	VBROADCASTF128 352(AX), Y7
-	VINSERTF128    $0x01, 480(AX), Y7, Y7
-	VSHUFPS        $0x44, Y7, Y5, Y8
-	VSHUFPS        $0xee, Y7, Y5, Y5
-	VSHUFPS        $0x88, Y8, Y6, Y7
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VSHUFPS        $0x88, Y5, Y1, Y8
-	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VBROADCASTF128 272(AX), Y5
-	VINSERTF128    $0x01, 400(AX), Y5, Y5
-	VBROADCASTF128 304(AX), Y9
-	VINSERTF128    $0x01, 432(AX), Y9, Y9
-	VSHUFPS        $0x44, Y9, Y5, Y10
-	VSHUFPS        $0xee, Y9, Y5, Y5
-	VBROADCASTF128 336(AX), Y9
-	VINSERTF128    $0x01, 464(AX), Y9, Y9
-	VBROADCASTF128 368(AX), Y11
-	VINSERTF128    $0x01, 496(AX), Y11, Y11
-	VSHUFPS        $0x44, Y11, Y9, Y12
-	VSHUFPS        $0xee, Y11, Y9, Y9
-	VSHUFPS        $0x88, Y12, Y10, Y11
-	VSHUFPS        $0xdd, Y12, Y10, Y10
-	VSHUFPS        $0x88, Y9, Y5, Y12
-	VSHUFPS        $0xdd, Y9, Y5, Y5
-	VSUBPS         Y11, Y7, Y9
-	VMOVUPS        Y9, 768(AX)
-	VADDPS         Y11, Y7, Y7
-	VSUBPS         Y10, Y6, Y9
-	VMOVUPS        Y9, 800(AX)
-	VADDPS         Y10, Y6, Y6
-	VSUBPS         Y12, Y8, Y9
-	VMOVUPS        Y9, 832(AX)
-	VADDPS         Y12, Y8, Y8
-	VSUBPS         Y5, Y1, Y9
-	VMOVUPS        Y9, 864(AX)
-	VADDPS         Y5, Y1, Y1
-	VADDPS         Y4, Y3, Y5
-	VSUBPS         Y4, Y3, Y3
-	VADDPS         Y8, Y7, Y4
-	VSUBPS         Y8, Y7, Y7
-	VADDPS         Y0, Y2, Y8
-	VSUBPS         Y0, Y2, Y0
-	VADDPS         Y1, Y6, Y2
-	VSUBPS         Y1, Y6, Y1
-	VADDPS         Y8, Y5, Y6
-	VSUBPS         Y8, Y5, Y5
-	VADDPS         Y2, Y4, Y8
-	VSUBPS         Y2, Y4, Y2
-	VMOVUPS        Y6, 128(CX)
-	VMOVUPS        Y8, 384(CX)
-	VMOVUPS        Y5, (CX)
-	VMOVUPS        Y2, 256(CX)
-	VADDPS         Y1, Y3, Y2
-	VSUBPS         Y1, Y3, Y1
-	VSUBPS         Y0, Y7, Y3
-	VADDPS         Y0, Y7, Y0
-	VMOVUPS        Y2, 192(CX)
-	VMOVUPS        Y3, 448(CX)
-	VMOVUPS        Y1, 64(CX)
-	VMOVUPS        Y0, 320(CX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
-	VADDPS         Y6, Y7, Y8
-	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        fft6<>+0(SB), Y7
-	VFMADD213PS    Y2, Y8, Y7
-	VFNMADD231PS   fft6<>+0(SB), Y8, Y2
-	VMOVUPS        fft6<>+0(SB), Y8
-	VFMADD213PS    Y3, Y6, Y8
-	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMOVUPS        Y7, 160(CX)
-	VMOVUPS        Y8, 416(CX)
-	VMOVUPS        Y2, 32(CX)
-	VMOVUPS        Y3, 288(CX)
-	VSUBPS         Y4, Y5, Y2
-	VADDPS         Y4, Y5, Y3
-	VMOVUPS        fft6<>+0(SB), Y4
-	VFMADD213PS    Y0, Y2, Y4
-	VFNMADD231PS   fft6<>+0(SB), Y2, Y0
-	VMOVUPS        fft11<>+0(SB), Y2
-	VFMADD213PS    Y1, Y3, Y2
-	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMOVUPS        Y4, 224(CX)
-	VMOVUPS        Y2, 480(CX)
-	VMOVUPS        Y0, 96(CX)
-	VMOVUPS        Y1, 352(CX)
+// Requires: AVX, AVX512F
+TEXT ·spectrumAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         rot+24(FP), DX
+	VBROADCASTSS dc_real+16(FP), Z0
+	VBROADCASTSS dc_imag+20(FP), Z1
+	VUNPCKLPS    Z1, Z0, Z0
+	VMOVUPS      (CX), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      64(CX), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      fft16<>+0(SB), Z3
+	VPERMI2PS    Z2, Z1, Z3
+	VMOVUPS      fft17<>+0(SB), Z4
+	VPERMI2PS    Z2, Z1, Z4
+	VMOVUPS      (DX), Z1
+	VMOVUPS      256(DX), Z2
+	VMULPS       Z1, Z3, Z5
+	VMULPS       Z1, Z4, Z1
+	VFNMADD231PS Z2, Z4, Z5
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      128(CX), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      192(CX), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      fft16<>+0(SB), Z4
+	VPERMI2PS    Z3, Z2, Z4
+	VMOVUPS      fft17<>+0(SB), Z6
+	VPERMI2PS    Z3, Z2, Z6
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      320(DX), Z3
+	VMULPS       Z2, Z4, Z7
+	VMULPS       Z2, Z6, Z2
+	VFNMADD231PS Z3, Z6, Z7
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      256(CX), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      320(CX), Z4
+	VSUBPS       Z0, Z4, Z4
+	VMOVUPS      fft16<>+0(SB), Z6
+	VPERMI2PS    Z4, Z3, Z6
+	VMOVUPS      fft17<>+0(SB), Z8
+	VPERMI2PS    Z4, Z3, Z8
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      384(DX), Z4
+	VMULPS       Z3, Z6, Z9
+	VMULPS       Z3, Z8, Z3
+	VFNMADD231PS Z4, Z8, Z9
+	VFMADD231PS  Z4, Z6, Z3
+	VMOVUPS      384(CX), Z4
+	VSUBPS       Z0, Z4, Z4
+	VMOVUPS      448(CX), Z6
+	VSUBPS       Z0, Z6, Z0
+	VMOVUPS      fft16<>+0(SB), Z6
+	VPERMI2PS    Z0, Z4, Z6
+	VMOVUPS      fft17<>+0(SB), Z8
+	VPERMI2PS    Z0, Z4, Z8
+	VMOVUPS      192(DX), Z0
+	VMOVUPS      448(DX), Z4
+	VMULPS       Z0, Z6, Z10
+	VMULPS       Z0, Z8, Z0
+	VFNMADD231PS Z4, Z8, Z10
+	VFMADD231PS  Z4, Z6, Z0
+	VADDPS       Z9, Z5, Z4
+	VSUBPS       Z9, Z5, Z5
+	VADDPS       Z3, Z1, Z6
+	VSUBPS       Z3, Z1, Z1
+	VADDPS       Z10, Z7, Z3
+	VSUBPS       Z10, Z7, Z7
+	VADDPS       Z0, Z2, Z8
+	VSUBPS       Z0, Z2, Z0
+	VADDPS       Z3, Z4, Z2
+	VSUBPS       Z3, Z4, Z3
+	VADDPS       Z8, Z6, Z4
+	VSUBPS       Z8, Z6, Z6
+	VADDPS       Z0, Z5, Z8
+	VSUBPS       Z0, Z5, Z0
+	VSUBPS       Z7, Z1, Z5
+	VADDPS       Z7, Z1, Z1
+	VMOVUPS      fft18<>+0(SB), Z7
+	VMOVUPS      fft19<>+0(SB), Z9
+	VMULPS       Z7, Z8, Z10
+	VMULPS       Z7, Z5, Z7
+	VFNMADD231PS Z9, Z5, Z10
+	VFMADD231PS  Z9, Z8, Z7
+	VMOVUPS      fft20<>+0(SB), Z5
+	VMOVUPS      fft21<>+0(SB), Z8
+	VMULPS       Z5, Z3, Z9
+	VMULPS       Z5, Z6, Z5
+	VFNMADD231PS Z8, Z6, Z9
+	VFMADD231PS  Z8, Z3, Z5
+	VMOVUPS      fft22<>+0(SB), Z3
+	VMOVUPS      fft23<>+0(SB), Z6
+	VMULPS       Z3, Z0, Z8
+	VMULPS       Z3, Z1, Z3
+	VFNMADD231PS Z6, Z1, Z8
+	VFMADD231PS  Z6, Z0, Z3
+	VMOVUPS      fft24<>+0(SB), Z0
+	VPERMI2PS    Z10, Z2, Z0
+	VMOVUPS      fft24<>+0(SB), Z1
+	VPERMI2PS    Z7, Z4, Z1
+	VMOVUPS      fft24<>+0(SB), Z6
+	VPERMI2PS    Z8, Z9, Z6
+	VMOVUPS      fft24<>+0(SB), Z11
+	VPERMI2PS    Z3, Z5, Z11
+	VMOVUPS      fft25<>+0(SB), Z12
+	VPERMI2PS    Z6, Z0, Z12
+	VMOVUPS      fft25<>+0(SB), Z13
+	VPERMI2PS    Z11, Z1, Z13
+	VMOVUPS      fft26<>+0(SB), Z14
+	VPERMI2PS    Z6, Z0, Z14
+	VMOVUPS      fft26<>+0(SB), Z0
+	VPERMI2PS    Z11, Z1, Z0
+	VMOVUPS      fft27<>+0(SB), Z1
+	VPERMI2PS    Z10, Z2, Z1
+	VMOVUPS      fft27<>+0(SB), Z2
+	VPERMI2PS    Z7, Z4, Z2
+	VMOVUPS      fft27<>+0(SB), Z4
+	VPERMI2PS    Z8, Z9, Z4
+	VMOVUPS      fft27<>+0(SB), Z6
+	VPERMI2PS    Z3, Z5, Z6
+	VMOVUPS      fft25<>+0(SB), Z3
+	VPERMI2PS    Z4, Z1, Z3
+	VMOVUPS      fft25<>+0(SB), Z5
+	VPERMI2PS    Z6, Z2, Z5
+	VMOVUPS      fft26<>+0(SB), Z7
+	VPERMI2PS    Z4, Z1, Z7
+	VMOVUPS      fft26<>+0(SB), Z1
+	VPERMI2PS    Z6, Z2, Z1
+	VADDPS       Z3, Z12, Z2
+	VSUBPS       Z3, Z12, Z3
+	VADDPS       Z5, Z13, Z4
+	VSUBPS       Z5, Z13, Z5
+	VADDPS       Z7, Z14, Z6
+	VSUBPS       Z7, Z14, Z7
+	VADDPS       Z1, Z0, Z8
+	VSUBPS       Z1, Z0, Z0
+	VADDPS       Z6, Z2, Z1
+	VSUBPS       Z6, Z2, Z2
+	VADDPS       Z8, Z4, Z6
+	VSUBPS       Z8, Z4, Z4
+	VADDPS       Z0, Z3, Z8
+	VSUBPS       Z0, Z3, Z0
+	VSUBPS       Z7, Z5, Z3
+	VADDPS       Z7, Z5, Z5
+	VMOVUPS      fft28<>+0(SB), Z7
+	VMOVUPS      fft29<>+0(SB), Z9
+	VMULPS       Z7, Z8, Z10
+	VMULPS       Z7, Z3, Z7
+	VFNMADD231PS Z9, Z3, Z10
+	VFMADD231PS  Z9, Z8, Z7
+	VMOVUPS      fft30<>+0(SB), Z3
+	VMOVUPS      fft31<>+0(SB), Z8
+	VMULPS       Z3, Z2, Z9
+	VMULPS       Z3, Z4, Z3
+	VFNMADD231PS Z8, Z4, Z9
+	VFMADD231PS  Z8, Z2, Z3
+	VMOVUPS      fft32<>+0(SB), Z2
+	VMOVUPS      fft33<>+0(SB), Z4
+	VMULPS       Z2, Z0, Z8
+	VMULPS       Z2, Z5, Z2
+	VFNMADD231PS Z4, Z5, Z8
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      fft34<>+0(SB), Z0
+	VPERMI2PS    Z10, Z1, Z0
+	VMOVUPS      fft34<>+0(SB), Z4
+	VPERMI2PS    Z7, Z6, Z4
+	VMOVUPS      fft34<>+0(SB), Z5
+	VPERMI2PS    Z8, Z9, Z5
+	VMOVUPS      fft34<>+0(SB), Z11
+	VPERMI2PS    Z2, Z3, Z11
+	VMOVUPS      fft25<>+0(SB), Z12
+	VPERMI2PS    Z5, Z0, Z12
+	VMOVUPS      fft25<>+0(SB), Z13
+	VPERMI2PS    Z11, Z4, Z13
+	VMOVUPS      fft26<>+0(SB), Z14
+	VPERMI2PS    Z5, Z0, Z14
+	VMOVUPS      fft26<>+0(SB), Z0
+	VPERMI2PS    Z11, Z4, Z0
+	VMOVUPS      fft35<>+0(SB), Z4
+	VPERMI2PS    Z10, Z1, Z4
+	VMOVUPS      fft35<>+0(SB), Z1
+	VPERMI2PS    Z7, Z6, Z1
+	VMOVUPS      fft35<>+0(SB), Z5
+	VPERMI2PS    Z8, Z9, Z5
+	VMOVUPS      fft35<>+0(SB), Z6
+	VPERMI2PS    Z2, Z3, Z6
+	VMOVUPS      fft25<>+0(SB), Z2
+	VPERMI2PS    Z5, Z4, Z2
+	VMOVUPS      fft25<>+0(SB), Z3
+	VPERMI2PS    Z6, Z1, Z3
+	VMOVUPS      fft26<>+0(SB), Z7
+	VPERMI2PS    Z5, Z4, Z7
+	VMOVUPS      fft26<>+0(SB), Z4
+	VPERMI2PS    Z6, Z1, Z4
+	VADDPS       Z2, Z12, Z1
+	VSUBPS       Z2, Z12, Z2
+	VADDPS       Z3, Z13, Z5
+	VSUBPS       Z3, Z13, Z3
+	VADDPS       Z7, Z14, Z6
+	VSUBPS       Z7, Z14, Z7
+	VADDPS       Z4, Z0, Z8
+	VSUBPS       Z4, Z0, Z0
+	VADDPS       Z6, Z1, Z4
+	VSUBPS       Z6, Z1, Z1
+	VADDPS       Z8, Z5, Z6
+	VSUBPS       Z8, Z5, Z5
+	VADDPS       Z0, Z2, Z8
+	VSUBPS       Z0, Z2, Z0
+	VSUBPS       Z7, Z3, Z2
+	VADDPS       Z7, Z3, Z3
+	VMOVUPS      Z4, 128(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z8, 192(AX)
+	VMOVUPS      Z2, 448(AX)
+	VMOVUPS      Z1, (AX)
+	VMOVUPS      Z5, 256(AX)
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z3, 320(AX)
 	VZEROUPPER
 	RET
+
+DATA fft16<>+0(SB)/8, $0x0000000200000000
+DATA fft16<>+8(SB)/8, $0x0000000600000004
+DATA fft16<>+16(SB)/8, $0x0000000a00000008
+DATA fft16<>+24(SB)/8, $0x0000000e0000000c
+DATA fft16<>+32(SB)/8, $0x0000001200000010
+DATA fft16<>+40(SB)/8, $0x0000001600000014
+DATA fft16<>+48(SB)/8, $0x0000001a00000018
+DATA fft16<>+56(SB)/8, $0x0000001e0000001c
+GLOBL fft16<>(SB), RODATA|NOPTR, $64
+
+DATA fft17<>+0(SB)/8, $0x0000000300000001
+DATA fft17<>+8(SB)/8, $0x0000000700000005
+DATA fft17<>+16(SB)/8, $0x0000000b00000009
+DATA fft17<>+24(SB)/8, $0x0000000f0000000d
+DATA fft17<>+32(SB)/8, $0x0000001300000011
+DATA fft17<>+40(SB)/8, $0x0000001700000015
+DATA fft17<>+48(SB)/8, $0x0000001b00000019
+DATA fft17<>+56(SB)/8, $0x0000001f0000001d
+GLOBL fft17<>(SB), RODATA|NOPTR, $64
+
+DATA fft18<>+0(SB)/8, $0x3f7ec46d3f800000
+DATA fft18<>+8(SB)/8, $0x3f74fa0b3f7b14be
+DATA fft18<>+16(SB)/8, $0x3f61c5983f6c835e
+DATA fft18<>+24(SB)/8, $0x3f45e4033f54db31
+DATA fft18<>+32(SB)/8, $0x3f2267993f3504f3
+DATA fft18<>+40(SB)/8, $0x3ef15aea3f0e39da
+DATA fft18<>+48(SB)/8, $0x3e94a0313ec3ef15
+DATA fft18<>+56(SB)/8, $0x3dc8bd363e47c5c2
+GLOBL fft18<>(SB), RODATA|NOPTR, $64
+
+DATA fft19<>+0(SB)/8, $0xbdc8bd3680000000
+DATA fft19<>+8(SB)/8, $0xbe94a031be47c5c2
+DATA fft19<>+16(SB)/8, $0xbef15aeabec3ef15
+DATA fft19<>+24(SB)/8, $0xbf226799bf0e39da
+DATA fft19<>+32(SB)/8, $0xbf45e403bf3504f3
+DATA fft19<>+40(SB)/8, $0xbf61c598bf54db31
+DATA fft19<>+48(SB)/8, $0xbf74fa0bbf6c835e
+DATA fft19<>+56(SB)/8, $0xbf7ec46dbf7b14be
+GLOBL fft19<>(SB), RODATA|NOPTR, $64
+
+DATA fft20<>+0(SB)/8, $0x3f7b14be3f800000
+DATA fft20<>+8(SB)/8, $0x3f54db313f6c835e
+DATA fft20<>+16(SB)/8, $0x3f0e39da3f3504f3
+DATA fft20<>+24(SB)/8, $0x3e47c5c23ec3ef15
+DATA fft20<>+32(SB)/8, $0xbe47c5c2248d3132
+DATA fft20<>+40(SB)/8, $0xbf0e39dabec3ef15
+DATA fft20<>+48(SB)/8, $0xbf54db31bf3504f3
+DATA fft20<>+56(SB)/8, $0xbf7b14bebf6c835e
+GLOBL fft20<>(SB), RODATA|NOPTR, $64
+
+DATA fft21<>+0(SB)/8, $0xbe47c5c280000000
+DATA fft21<>+8(SB)/8, $0xbf0e39dabec3ef15
+DATA fft21<>+16(SB)/8, $0xbf54db31bf3504f3
+DATA fft21<>+24(SB)/8, $0xbf7b14bebf6c835e
+DATA fft21<>+32(SB)/8, $0xbf7b14bebf800000
+DATA fft21<>+40(SB)/8, $0xbf54db31bf6c835e
+DATA fft21<>+48(SB)/8, $0xbf0e39dabf3504f3
+DATA fft21<>+56(SB)/8, $0xbe47c5c2bec3ef15
+GLOBL fft21<>(SB), RODATA|NOPTR, $64
+
+DATA fft22<>+0(SB)/8, $0x3f74fa0b3f800000
+DATA fft22<>+8(SB)/8, $0x3f2267993f54db31
+DATA fft22<>+16(SB)/8, $0x3dc8bd363ec3ef15
+DATA fft22<>+24(SB)/8, $0xbef15aeabe47c5c2
+DATA fft22<>+32(SB)/8, $0xbf61c598bf3504f3
+DATA fft22<>+40(SB)/8, $0xbf7ec46dbf7b14be
+DATA fft22<>+48(SB)/8, $0xbf45e403bf6c835e
+DATA fft22<>+56(SB)/8, $0xbe94a031bf0e39da
+GLOBL fft22<>(SB), RODATA|NOPTR, $64
+
+DATA fft23<>+0(SB)/8, $0xbe94a03180000000
+DATA fft23<>+8(SB)/8, $0xbf45e403bf0e39da
+DATA fft23<>+16(SB)/8, $0xbf7ec46dbf6c835e
+DATA fft23<>+24(SB)/8, $0xbf61c598bf7b14be
+DATA fft23<>+32(SB)/8, $0xbef15aeabf3504f3
+DATA fft23<>+40(SB)/8, $0x3dc8bd36be47c5c2
+DATA fft23<>+48(SB)/8, $0x3f2267993ec3ef15
+DATA fft23<>+56(SB)/8, $0x3f74fa0b3f54db31
+GLOBL fft23<>(SB), RODATA|NOPTR, $64
+
+DATA fft24<>+0(SB)/8, $0x0000000100000000
+DATA fft24<>+8(SB)/8, $0x0000000300000002
+DATA fft24<>+16(SB)/8, $0x0000001100000010
+DATA fft24<>+24(SB)/8, $0x0000001300000012
+DATA fft24<>+32(SB)/8, $0x0000000500000004
+DATA fft24<>+40(SB)/8, $0x0000000700000006
+DATA fft24<>+48(SB)/8, $0x0000001500000014
+DATA fft24<>+56(SB)/8, $0x0000001700000016
+GLOBL fft24<>(SB), RODATA|NOPTR, $64
+
+DATA fft25<>+0(SB)/8, $0x0000000100000000
+DATA fft25<>+8(SB)/8, $0x0000000300000002
+DATA fft25<>+16(SB)/8, $0x0000000500000004
+DATA fft25<>+24(SB)/8, $0x0000000700000006
+DATA fft25<>+32(SB)/8, $0x0000001100000010
+DATA fft25<>+40(SB)/8, $0x0000001300000012
+DATA fft25<>+48(SB)/8, $0x0000001500000014
+DATA fft25<>+56(SB)/8, $0x0000001700000016
+GLOBL fft25<>(SB), RODATA|NOPTR, $64
+
+DATA fft26<>+0(SB)/8, $0x0000000900000008
+DATA fft26<>+8(SB)/8, $0x0000000b0000000a
+DATA fft26<>+16(SB)/8, $0x0000000d0000000c
+DATA fft26<>+24(SB)/8, $0x0000000f0000000e
+DATA fft26<>+32(SB)/8, $0x0000001900000018
+DATA fft26<>+40(SB)/8, $0x0000001b0000001a
+DATA fft26<>+48(SB)/8, $0x0000001d0000001c
+DATA fft26<>+56(SB)/8, $0x0000001f0000001e
+GLOBL fft26<>(SB), RODATA|NOPTR, $64
+
+DATA fft27<>+0(SB)/8, $0x0000000900000008
+DATA fft27<>+8(SB)/8, $0x0000000b0000000a
+DATA fft27<>+16(SB)/8, $0x0000001900000018
+DATA fft27<>+24(SB)/8, $0x0000001b0000001a
+DATA fft27<>+32(SB)/8, $0x0000000d0000000c
+DATA fft27<>+40(SB)/8, $0x0000000f0000000e
+DATA fft27<>+48(SB)/8, $0x0000001d0000001c
+DATA fft27<>+56(SB)/8, $0x0000001f0000001e
+GLOBL fft27<>(SB), RODATA|NOPTR, $64
+
+DATA fft28<>+0(SB)/8, $0x3f6c835e3f800000
+DATA fft28<>+8(SB)/8, $0x3ec3ef153f3504f3
+DATA fft28<>+16(SB)/8, $0x3f6c835e3f800000
+DATA fft28<>+24(SB)/8, $0x3ec3ef153f3504f3
+DATA fft28<>+32(SB)/8, $0x3f6c835e3f800000
+DATA fft28<>+40(SB)/8, $0x3ec3ef153f3504f3
+DATA fft28<>+48(SB)/8, $0x3f6c835e3f800000
+DATA fft28<>+56(SB)/8, $0x3ec3ef153f3504f3
+GLOBL fft28<>(SB), RODATA|NOPTR, $64
+
+DATA fft29<>+0(SB)/8, $0xbec3ef1580000000
+DATA fft29<>+8(SB)/8, $0xbf6c835ebf3504f3
+DATA fft29<>+16(SB)/8, $0xbec3ef1580000000
+DATA fft29<>+24(SB)/8, $0xbf6c835ebf3504f3
+DATA fft29<>+32(SB)/8, $0xbec3ef1580000000
+DATA fft29<>+40(SB)/8, $0xbf6c835ebf3504f3
+DATA fft29<>+48(SB)/8, $0xbec3ef1580000000
+DATA fft29<>+56(SB)/8, $0xbf6c835ebf3504f3
+GLOBL fft29<>(SB), RODATA|NOPTR, $64
+
+DATA fft30<>+0(SB)/8, $0x3f3504f33f800000
+DATA fft30<>+8(SB)/8, $0xbf3504f3248d3132
+DATA fft30<>+16(SB)/8, $0x3f3504f33f800000
+DATA fft30<>+24(SB)/8, $0xbf3504f3248d3132
+DATA fft30<>+32(SB)/8, $0x3f3504f33f800000
+DATA fft30<>+40(SB)/8, $0xbf3504f3248d3132
+DATA fft30<>+48(SB)/8, $0x3f3504f33f800000
+DATA fft30<>+56(SB)/8, $0xbf3504f3248d3132
+GLOBL fft30<>(SB), RODATA|NOPTR, $64
+
+DATA fft31<>+0(SB)/8, $0xbf3504f380000000
+DATA fft31<>+8(SB)/8, $0xbf3504f3bf800000
+DATA fft31<>+16(SB)/8, $0xbf3504f380000000
+DATA fft31<>+24(SB)/8, $0xbf3504f3bf800000
+DATA fft31<>+32(SB)/8, $0xbf3504f380000000
+DATA fft31<>+40(SB)/8, $0xbf3504f3bf800000
+DATA fft31<>+48(SB)/8, $0xbf3504f380000000
+DATA fft31<>+56(SB)/8, $0xbf3504f3bf800000
+GLOBL fft31<>(SB), RODATA|NOPTR, $64
+
+DATA fft32<>+0(SB)/8, $0x3ec3ef153f800000
+DATA fft32<>+8(SB)/8, $0xbf6c835ebf3504f3
+DATA fft32<>+16(SB)/8, $0x3ec3ef153f800000
+DATA fft32<>+24(SB)/8, $0xbf6c835ebf3504f3
+DATA fft32<>+32(SB)/8, $0x3ec3ef153f800000
+DATA fft32<>+40(SB)/8, $0xbf6c835ebf3504f3
+DATA fft32<>+48(SB)/8, $0x3ec3ef153f800000
+DATA fft32<>+56(SB)/8, $0xbf6c835ebf3504f3
+GLOBL fft32<>(SB), RODATA|NOPTR, $64
+
+DATA fft33<>+0(SB)/8, $0xbf6c835e80000000
+DATA fft33<>+8(SB)/8, $0x3ec3ef15bf3504f3
+DATA fft33<>+16(SB)/8, $0xbf6c835e80000000
+DATA fft33<>+24(SB)/8, $0x3ec3ef15bf3504f3
+DATA fft33<>+32(SB)/8, $0xbf6c835e80000000
+DATA fft33<>+40(SB)/8, $0x3ec3ef15bf3504f3
+DATA fft33<>+48(SB)/8, $0xbf6c835e80000000
+DATA fft33<>+56(SB)/8, $0x3ec3ef15bf3504f3
+GLOBL fft33<>(SB), RODATA|NOPTR, $64
+
+DATA fft34<>+0(SB)/8, $0x0000000400000000
+DATA fft34<>+8(SB)/8, $0x0000000c00000008
+DATA fft34<>+16(SB)/8, $0x0000001400000010
+DATA fft34<>+24(SB)/8, $0x0000001c00000018
+DATA fft34<>+32(SB)/8, $0x0000000500000001
+DATA fft34<>+40(SB)/8, $0x0000000d00000009
+DATA fft34<>+48(SB)/8, $0x0000001500000011
+DATA fft34<>+56(SB)/8, $0x0000001d00000019
+GLOBL fft34<>(SB), RODATA|NOPTR, $64
+
+DATA fft35<>+0(SB)/8, $0x0000000600000002
+DATA fft35<>+8(SB)/8, $0x0000000e0000000a
+DATA fft35<>+16(SB)/8, $0x0000001600000012
+DATA fft35<>+24(SB)/8, $0x0000001e0000001a
+DATA fft35<>+32(SB)/8, $0x0000000700000003
+DATA fft35<>+40(SB)/8, $0x0000000f0000000b
+DATA fft35<>+48(SB)/8, $0x0000001700000013
+DATA fft35<>+56(SB)/8, $0x0000001f0000001b
+GLOBL fft35<>(SB), RODATA|NOPTR, $64
 
 // func inverseAVX2(dst *[64]complex64, src *byte)
 // Requires: AVX, FMA3
 TEXT ·inverseAVX2(SB), $1088-16
-	LEAQ           63(SP), AX
-	ANDQ           $-64, AX
-	MOVQ           dst+0(FP), CX
-	MOVQ           src+8(FP), DX
-	VMOVUPS        128(DX), Y0
-	VMOVUPS        384(DX), Y1
-	VMOVUPS        (DX), Y2
-	VMOVUPS        256(DX), Y3
+	MOVQ           dst+0(FP), AX
+	MOVQ           src+8(FP), CX
+	LEAQ           63(SP), DX
+	ANDQ           $-64, DX
+	VMOVUPS        128(CX), Y0
+	VMOVUPS        384(CX), Y1
+	VMOVUPS        (CX), Y2
+	VMOVUPS        256(CX), Y3
 	VADDPS         Y3, Y1, Y4
 	VSUBPS         Y3, Y1, Y1
 	VADDPS         Y2, Y0, Y3
 	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 512(AX)
-	VMOVUPS        Y0, 768(AX)
-	VMOVUPS        160(DX), Y0
-	VMOVUPS        416(DX), Y1
-	VMOVUPS        32(DX), Y2
-	VMOVUPS        288(DX), Y5
+	VMOVUPS        Y1, 512(DX)
+	VMOVUPS        Y0, 768(DX)
+	VMOVUPS        160(CX), Y0
+	VMOVUPS        416(CX), Y1
+	VMOVUPS        32(CX), Y2
+	VMOVUPS        288(CX), Y5
 	VADDPS         Y5, Y1, Y6
 	VSUBPS         Y5, Y1, Y1
 	VADDPS         Y2, Y0, Y5
 	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 544(AX)
-	VMOVUPS        Y0, 800(AX)
-	VMOVUPS        192(DX), Y0
-	VMOVUPS        448(DX), Y1
-	VMOVUPS        64(DX), Y2
-	VMOVUPS        320(DX), Y7
+	VMOVUPS        Y1, 544(DX)
+	VMOVUPS        Y0, 800(DX)
+	VMOVUPS        192(CX), Y0
+	VMOVUPS        448(CX), Y1
+	VMOVUPS        64(CX), Y2
+	VMOVUPS        320(CX), Y7
 	VADDPS         Y7, Y1, Y8
 	VSUBPS         Y7, Y1, Y1
 	VADDPS         Y2, Y0, Y7
 	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 576(AX)
-	VMOVUPS        Y0, 832(AX)
-	VMOVUPS        224(DX), Y0
-	VMOVUPS        480(DX), Y1
-	VMOVUPS        96(DX), Y2
-	VMOVUPS        352(DX), Y9
+	VMOVUPS        Y1, 576(DX)
+	VMOVUPS        Y0, 832(DX)
+	VMOVUPS        224(CX), Y0
+	VMOVUPS        480(CX), Y1
+	VMOVUPS        96(CX), Y2
+	VMOVUPS        352(CX), Y9
 	VADDPS         Y9, Y1, Y10
 	VSUBPS         Y9, Y1, Y1
 	VADDPS         Y2, Y0, Y9
 	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 608(AX)
-	VMOVUPS        Y0, 864(AX)
+	VMOVUPS        Y1, 608(DX)
+	VMOVUPS        Y0, 864(DX)
 	VADDPS         Y8, Y4, Y0
 	VSUBPS         Y8, Y4, Y1
 	VADDPS         Y7, Y3, Y2
@@ -895,42 +983,48 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VSUBPS         Y4, Y0, Y0
 	VADDPS         Y7, Y2, Y4
 	VSUBPS         Y7, Y2, Y2
-	VMOVUPS        Y8, (AX)
-	VMOVUPS        Y4, 256(AX)
-	VMULPS         fft0<>+0(SB), Y0, Y4
-	VMULPS         fft0<>+0(SB), Y2, Y7
-	VFNMADD231PS   fft1<>+0(SB), Y2, Y4
-	VFMADD231PS    fft1<>+0(SB), Y0, Y7
-	VMOVUPS        Y4, 128(AX)
-	VMOVUPS        Y7, 384(AX)
+	VMOVUPS        Y8, (DX)
+	VMOVUPS        Y4, 256(DX)
+	VMOVUPS        fft0<>+0(SB), Y4
+	VMOVUPS        fft1<>+0(SB), Y7
+	VMULPS         Y4, Y0, Y8
+	VMULPS         Y4, Y2, Y4
+	VFNMADD231PS   Y7, Y2, Y8
+	VFMADD231PS    Y7, Y0, Y4
+	VMOVUPS        Y8, 128(DX)
+	VMOVUPS        Y4, 384(DX)
 	VADDPS         Y5, Y1, Y0
 	VSUBPS         Y5, Y1, Y1
 	VSUBPS         Y6, Y3, Y2
 	VADDPS         Y6, Y3, Y3
-	VMULPS         fft2<>+0(SB), Y0, Y4
-	VMULPS         fft2<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft3<>+0(SB), Y2, Y4
-	VFMADD231PS    fft3<>+0(SB), Y0, Y5
-	VMOVUPS        Y4, 64(AX)
-	VMOVUPS        Y5, 320(AX)
-	VMULPS         fft4<>+0(SB), Y1, Y0
-	VMULPS         fft4<>+0(SB), Y3, Y2
-	VFNMADD231PS   fft5<>+0(SB), Y3, Y0
-	VFMADD231PS    fft5<>+0(SB), Y1, Y2
-	VMOVUPS        Y0, 192(AX)
-	VMOVUPS        Y2, 448(AX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
+	VMOVUPS        fft2<>+0(SB), Y4
+	VMOVUPS        fft3<>+0(SB), Y5
+	VMULPS         Y4, Y0, Y6
+	VMULPS         Y4, Y2, Y4
+	VFNMADD231PS   Y5, Y2, Y6
+	VFMADD231PS    Y5, Y0, Y4
+	VMOVUPS        Y6, 64(DX)
+	VMOVUPS        Y4, 320(DX)
+	VMOVUPS        fft4<>+0(SB), Y0
+	VMOVUPS        fft5<>+0(SB), Y2
+	VMULPS         Y0, Y1, Y4
+	VMULPS         Y0, Y3, Y0
+	VFNMADD231PS   Y2, Y3, Y4
+	VFMADD231PS    Y2, Y1, Y0
+	VMOVUPS        Y4, 192(DX)
+	VMOVUPS        Y0, 448(DX)
+	VMOVUPS        512(DX), Y0
+	VMOVUPS        768(DX), Y1
+	VADDPS         832(DX), Y0, Y2
+	VSUBPS         832(DX), Y0, Y0
+	VSUBPS         576(DX), Y1, Y3
+	VADDPS         576(DX), Y1, Y1
+	VMOVUPS        544(DX), Y4
+	VMOVUPS        800(DX), Y5
+	VADDPS         864(DX), Y4, Y6
+	VSUBPS         864(DX), Y4, Y4
+	VSUBPS         608(DX), Y5, Y7
+	VADDPS         608(DX), Y5, Y5
 	VADDPS         Y6, Y7, Y8
 	VSUBPS         Y6, Y7, Y6
 	VMOVUPS        fft6<>+0(SB), Y7
@@ -939,18 +1033,22 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VMOVUPS        fft6<>+0(SB), Y8
 	VFMADD213PS    Y3, Y6, Y8
 	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMULPS         fft7<>+0(SB), Y7, Y6
-	VMULPS         fft7<>+0(SB), Y8, Y9
-	VFNMADD231PS   fft8<>+0(SB), Y8, Y6
-	VFMADD231PS    fft8<>+0(SB), Y7, Y9
-	VMOVUPS        Y6, 32(AX)
-	VMOVUPS        Y9, 288(AX)
-	VMULPS         fft9<>+0(SB), Y2, Y6
-	VMULPS         fft9<>+0(SB), Y3, Y7
-	VFNMADD231PS   fft10<>+0(SB), Y3, Y6
-	VFMADD231PS    fft10<>+0(SB), Y2, Y7
-	VMOVUPS        Y6, 160(AX)
-	VMOVUPS        Y7, 416(AX)
+	VMOVUPS        fft7<>+0(SB), Y6
+	VMOVUPS        fft8<>+0(SB), Y9
+	VMULPS         Y6, Y7, Y10
+	VMULPS         Y6, Y8, Y6
+	VFNMADD231PS   Y9, Y8, Y10
+	VFMADD231PS    Y9, Y7, Y6
+	VMOVUPS        Y10, 32(DX)
+	VMOVUPS        Y6, 288(DX)
+	VMOVUPS        fft9<>+0(SB), Y6
+	VMOVUPS        fft10<>+0(SB), Y7
+	VMULPS         Y6, Y2, Y8
+	VMULPS         Y6, Y3, Y6
+	VFNMADD231PS   Y7, Y3, Y8
+	VFMADD231PS    Y7, Y2, Y6
+	VMOVUPS        Y8, 160(DX)
+	VMOVUPS        Y6, 416(DX)
 	VSUBPS         Y4, Y5, Y2
 	VADDPS         Y4, Y5, Y3
 	VMOVUPS        fft6<>+0(SB), Y4
@@ -959,44 +1057,48 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VMOVUPS        fft11<>+0(SB), Y2
 	VFMADD213PS    Y1, Y3, Y2
 	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMULPS         fft12<>+0(SB), Y4, Y3
-	VMULPS         fft12<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft13<>+0(SB), Y2, Y3
-	VFMADD231PS    fft13<>+0(SB), Y4, Y5
-	VMOVUPS        Y3, 96(AX)
-	VMOVUPS        Y5, 352(AX)
-	VMULPS         fft14<>+0(SB), Y0, Y2
-	VMULPS         fft14<>+0(SB), Y1, Y3
-	VFNMADD231PS   fft15<>+0(SB), Y1, Y2
-	VFMADD231PS    fft15<>+0(SB), Y0, Y3
-	VMOVUPS        Y2, 224(AX)
-	VMOVUPS        Y3, 480(AX)
-	VBROADCASTF128 (AX), Y0
-	VINSERTF128    $0x01, 64(AX), Y0, Y0
-	VBROADCASTF128 32(AX), Y1
-	VINSERTF128    $0x01, 96(AX), Y1, Y1
+	VMOVUPS        fft12<>+0(SB), Y3
+	VMOVUPS        fft13<>+0(SB), Y5
+	VMULPS         Y3, Y4, Y6
+	VMULPS         Y3, Y2, Y3
+	VFNMADD231PS   Y5, Y2, Y6
+	VFMADD231PS    Y5, Y4, Y3
+	VMOVUPS        Y6, 96(DX)
+	VMOVUPS        Y3, 352(DX)
+	VMOVUPS        fft14<>+0(SB), Y2
+	VMOVUPS        fft15<>+0(SB), Y3
+	VMULPS         Y2, Y0, Y4
+	VMULPS         Y2, Y1, Y2
+	VFNMADD231PS   Y3, Y1, Y4
+	VFMADD231PS    Y3, Y0, Y2
+	VMOVUPS        Y4, 224(DX)
+	VMOVUPS        Y2, 480(DX)
+	VBROADCASTF128 (DX), Y0
+	VINSERTF128    $0x01, 64(DX), Y0, Y0
+	VBROADCASTF128 32(DX), Y1
+	VINSERTF128    $0x01, 96(DX), Y1, Y1
 	VSHUFPS        $0x44, Y1, Y0, Y2
 	VSHUFPS        $0xee, Y1, Y0, Y0
-	VBROADCASTF128 128(AX), Y1
-	VINSERTF128    $0x01, 192(AX), Y1, Y1
-	VBROADCASTF128 160(AX), Y3
-	VINSERTF128    $0x01, 224(AX), Y3, Y3
+	VBROADCASTF128 128(DX), Y1
+	VINSERTF128    $0x01, 192(DX), Y1, Y1
+	VBROADCASTF128 160(DX), Y3
+	VINSERTF128    $0x01, 224(DX), Y3, Y3
 	VSHUFPS        $0x44, Y3, Y1, Y4
 	VSHUFPS        $0xee, Y3, Y1, Y1
 	VSHUFPS        $0x88, Y4, Y2, Y3
 	VSHUFPS        $0xdd, Y4, Y2, Y2
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VBROADCASTF128 16(AX), Y1
-	VINSERTF128    $0x01, 80(AX), Y1, Y1
-	VBROADCASTF128 48(AX), Y5
-	VINSERTF128    $0x01, 112(AX), Y5, Y5
+	VBROADCASTF128 16(DX), Y1
+	VINSERTF128    $0x01, 80(DX), Y1, Y1
+	VBROADCASTF128 48(DX), Y5
+	VINSERTF128    $0x01, 112(DX), Y5, Y5
 	VSHUFPS        $0x44, Y5, Y1, Y6
 	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 144(AX), Y5
-	VINSERTF128    $0x01, 208(AX), Y5, Y5
-	VBROADCASTF128 176(AX), Y7
-	VINSERTF128    $0x01, 240(AX), Y7, Y7
+	VBROADCASTF128 144(DX), Y5
+	VINSERTF128    $0x01, 208(DX), Y5, Y5
+	VBROADCASTF128 176(DX), Y7
+	VINSERTF128    $0x01, 240(DX), Y7, Y7
 	VSHUFPS        $0x44, Y7, Y5, Y8
 	VSHUFPS        $0xee, Y7, Y5, Y5
 	VSHUFPS        $0x88, Y8, Y6, Y7
@@ -1004,43 +1106,43 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VSHUFPS        $0x88, Y5, Y1, Y8
 	VSHUFPS        $0xdd, Y5, Y1, Y1
 	VSUBPS         Y7, Y3, Y5
-	VMOVUPS        Y5, 512(AX)
+	VMOVUPS        Y5, 512(DX)
 	VADDPS         Y7, Y3, Y3
 	VSUBPS         Y6, Y2, Y5
-	VMOVUPS        Y5, 544(AX)
+	VMOVUPS        Y5, 544(DX)
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y8, Y4, Y5
-	VMOVUPS        Y5, 576(AX)
+	VMOVUPS        Y5, 576(DX)
 	VADDPS         Y8, Y4, Y4
 	VSUBPS         Y1, Y0, Y5
-	VMOVUPS        Y5, 608(AX)
+	VMOVUPS        Y5, 608(DX)
 	VADDPS         Y1, Y0, Y0
-	VBROADCASTF128 256(AX), Y1
-	VINSERTF128    $0x01, 320(AX), Y1, Y1
-	VBROADCASTF128 288(AX), Y5
-	VINSERTF128    $0x01, 352(AX), Y5, Y5
+	VBROADCASTF128 256(DX), Y1
+	VINSERTF128    $0x01, 320(DX), Y1, Y1
+	VBROADCASTF128 288(DX), Y5
+	VINSERTF128    $0x01, 352(DX), Y5, Y5
 	VSHUFPS        $0x44, Y5, Y1, Y6
 	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 384(AX), Y5
-	VINSERTF128    $0x01, 448(AX), Y5, Y5
-	VBROADCASTF128 416(AX), Y7
-	VINSERTF128    $0x01, 480(AX), Y7, Y7
+	VBROADCASTF128 384(DX), Y5
+	VINSERTF128    $0x01, 448(DX), Y5, Y5
+	VBROADCASTF128 416(DX), Y7
+	VINSERTF128    $0x01, 480(DX), Y7, Y7
 	VSHUFPS        $0x44, Y7, Y5, Y8
 	VSHUFPS        $0xee, Y7, Y5, Y5
 	VSHUFPS        $0x88, Y8, Y6, Y7
 	VSHUFPS        $0xdd, Y8, Y6, Y6
 	VSHUFPS        $0x88, Y5, Y1, Y8
 	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VBROADCASTF128 272(AX), Y5
-	VINSERTF128    $0x01, 336(AX), Y5, Y5
-	VBROADCASTF128 304(AX), Y9
-	VINSERTF128    $0x01, 368(AX), Y9, Y9
+	VBROADCASTF128 272(DX), Y5
+	VINSERTF128    $0x01, 336(DX), Y5, Y5
+	VBROADCASTF128 304(DX), Y9
+	VINSERTF128    $0x01, 368(DX), Y9, Y9
 	VSHUFPS        $0x44, Y9, Y5, Y10
 	VSHUFPS        $0xee, Y9, Y5, Y5
-	VBROADCASTF128 400(AX), Y9
-	VINSERTF128    $0x01, 464(AX), Y9, Y9
-	VBROADCASTF128 432(AX), Y11
-	VINSERTF128    $0x01, 496(AX), Y11, Y11
+	VBROADCASTF128 400(DX), Y9
+	VINSERTF128    $0x01, 464(DX), Y9, Y9
+	VBROADCASTF128 432(DX), Y11
+	VINSERTF128    $0x01, 496(DX), Y11, Y11
 	VSHUFPS        $0x44, Y11, Y9, Y12
 	VSHUFPS        $0xee, Y11, Y9, Y9
 	VSHUFPS        $0x88, Y12, Y10, Y11
@@ -1048,16 +1150,16 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VSHUFPS        $0x88, Y9, Y5, Y12
 	VSHUFPS        $0xdd, Y9, Y5, Y5
 	VSUBPS         Y11, Y7, Y9
-	VMOVUPS        Y9, 768(AX)
+	VMOVUPS        Y9, 768(DX)
 	VADDPS         Y11, Y7, Y7
 	VSUBPS         Y10, Y6, Y9
-	VMOVUPS        Y9, 800(AX)
+	VMOVUPS        Y9, 800(DX)
 	VADDPS         Y10, Y6, Y6
 	VSUBPS         Y12, Y8, Y9
-	VMOVUPS        Y9, 832(AX)
+	VMOVUPS        Y9, 832(DX)
 	VADDPS         Y12, Y8, Y8
 	VSUBPS         Y5, Y1, Y9
-	VMOVUPS        Y9, 864(AX)
+	VMOVUPS        Y9, 864(DX)
 	VADDPS         Y5, Y1, Y1
 	VADDPS         Y4, Y3, Y5
 	VSUBPS         Y4, Y3, Y3
@@ -1072,37 +1174,37 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VADDPS         Y2, Y4, Y8
 	VSUBPS         Y2, Y4, Y2
 	VUNPCKLPS      Y6, Y8, Y4
-	VMOVUPS        Y4, (CX)
+	VMOVUPS        Y4, (AX)
 	VUNPCKHPS      Y6, Y8, Y4
-	VMOVUPS        Y4, 32(CX)
+	VMOVUPS        Y4, 32(AX)
 	VUNPCKLPS      Y5, Y2, Y4
-	VMOVUPS        Y4, 256(CX)
+	VMOVUPS        Y4, 256(AX)
 	VUNPCKHPS      Y5, Y2, Y2
-	VMOVUPS        Y2, 288(CX)
+	VMOVUPS        Y2, 288(AX)
 	VADDPS         Y1, Y3, Y2
 	VSUBPS         Y1, Y3, Y1
 	VSUBPS         Y0, Y7, Y3
 	VADDPS         Y0, Y7, Y0
 	VUNPCKLPS      Y2, Y3, Y4
-	VMOVUPS        Y4, 128(CX)
+	VMOVUPS        Y4, 128(AX)
 	VUNPCKHPS      Y2, Y3, Y2
-	VMOVUPS        Y2, 160(CX)
+	VMOVUPS        Y2, 160(AX)
 	VUNPCKLPS      Y1, Y0, Y2
-	VMOVUPS        Y2, 384(CX)
+	VMOVUPS        Y2, 384(AX)
 	VUNPCKHPS      Y1, Y0, Y0
-	VMOVUPS        Y0, 416(CX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
+	VMOVUPS        Y0, 416(AX)
+	VMOVUPS        512(DX), Y0
+	VMOVUPS        768(DX), Y1
+	VADDPS         832(DX), Y0, Y2
+	VSUBPS         832(DX), Y0, Y0
+	VSUBPS         576(DX), Y1, Y3
+	VADDPS         576(DX), Y1, Y1
+	VMOVUPS        544(DX), Y4
+	VMOVUPS        800(DX), Y5
+	VADDPS         864(DX), Y4, Y6
+	VSUBPS         864(DX), Y4, Y4
+	VSUBPS         608(DX), Y5, Y7
+	VADDPS         608(DX), Y5, Y5
 	VADDPS         Y6, Y7, Y8
 	VSUBPS         Y6, Y7, Y6
 	VMOVUPS        fft6<>+0(SB), Y7
@@ -1112,13 +1214,13 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VFMADD213PS    Y3, Y6, Y8
 	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
 	VUNPCKLPS      Y7, Y8, Y6
-	VMOVUPS        Y6, 64(CX)
+	VMOVUPS        Y6, 64(AX)
 	VUNPCKHPS      Y7, Y8, Y6
-	VMOVUPS        Y6, 96(CX)
+	VMOVUPS        Y6, 96(AX)
 	VUNPCKLPS      Y2, Y3, Y6
-	VMOVUPS        Y6, 320(CX)
+	VMOVUPS        Y6, 320(AX)
 	VUNPCKHPS      Y2, Y3, Y2
-	VMOVUPS        Y2, 352(CX)
+	VMOVUPS        Y2, 352(AX)
 	VSUBPS         Y4, Y5, Y2
 	VADDPS         Y4, Y5, Y3
 	VMOVUPS        fft6<>+0(SB), Y4
@@ -1128,314 +1230,212 @@ TEXT ·inverseAVX2(SB), $1088-16
 	VFMADD213PS    Y1, Y3, Y2
 	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
 	VUNPCKLPS      Y4, Y2, Y3
-	VMOVUPS        Y3, 192(CX)
+	VMOVUPS        Y3, 192(AX)
 	VUNPCKHPS      Y4, Y2, Y2
-	VMOVUPS        Y2, 224(CX)
+	VMOVUPS        Y2, 224(AX)
 	VUNPCKLPS      Y0, Y1, Y2
-	VMOVUPS        Y2, 448(CX)
+	VMOVUPS        Y2, 448(AX)
 	VUNPCKHPS      Y0, Y1, Y0
-	VMOVUPS        Y0, 480(CX)
+	VMOVUPS        Y0, 480(AX)
 	VZEROUPPER
 	RET
 
 // func inverseAVX512(dst *[64]complex64, src *byte)
-// Requires: AVX, FMA3
-TEXT ·inverseAVX512(SB), $1088-16
-	LEAQ           63(SP), AX
-	ANDQ           $-64, AX
-	MOVQ           dst+0(FP), CX
-	MOVQ           src+8(FP), DX
-	VMOVUPS        128(DX), Y0
-	VMOVUPS        384(DX), Y1
-	VMOVUPS        (DX), Y2
-	VMOVUPS        256(DX), Y3
-	VADDPS         Y3, Y1, Y4
-	VSUBPS         Y3, Y1, Y1
-	VADDPS         Y2, Y0, Y3
-	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 512(AX)
-	VMOVUPS        Y0, 768(AX)
-	VMOVUPS        160(DX), Y0
-	VMOVUPS        416(DX), Y1
-	VMOVUPS        32(DX), Y2
-	VMOVUPS        288(DX), Y5
-	VADDPS         Y5, Y1, Y6
-	VSUBPS         Y5, Y1, Y1
-	VADDPS         Y2, Y0, Y5
-	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 544(AX)
-	VMOVUPS        Y0, 800(AX)
-	VMOVUPS        192(DX), Y0
-	VMOVUPS        448(DX), Y1
-	VMOVUPS        64(DX), Y2
-	VMOVUPS        320(DX), Y7
-	VADDPS         Y7, Y1, Y8
-	VSUBPS         Y7, Y1, Y1
-	VADDPS         Y2, Y0, Y7
-	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 576(AX)
-	VMOVUPS        Y0, 832(AX)
-	VMOVUPS        224(DX), Y0
-	VMOVUPS        480(DX), Y1
-	VMOVUPS        96(DX), Y2
-	VMOVUPS        352(DX), Y9
-	VADDPS         Y9, Y1, Y10
-	VSUBPS         Y9, Y1, Y1
-	VADDPS         Y2, Y0, Y9
-	VSUBPS         Y2, Y0, Y0
-	VMOVUPS        Y1, 608(AX)
-	VMOVUPS        Y0, 864(AX)
-	VADDPS         Y8, Y4, Y0
-	VSUBPS         Y8, Y4, Y1
-	VADDPS         Y7, Y3, Y2
-	VSUBPS         Y7, Y3, Y3
-	VADDPS         Y10, Y6, Y4
-	VSUBPS         Y10, Y6, Y6
-	VADDPS         Y9, Y5, Y7
-	VSUBPS         Y9, Y5, Y5
-	VADDPS         Y4, Y0, Y8
-	VSUBPS         Y4, Y0, Y0
-	VADDPS         Y7, Y2, Y4
-	VSUBPS         Y7, Y2, Y2
-	VMOVUPS        Y8, (AX)
-	VMOVUPS        Y4, 256(AX)
-	VMULPS         fft0<>+0(SB), Y0, Y4
-	VMULPS         fft0<>+0(SB), Y2, Y7
-	VFNMADD231PS   fft1<>+0(SB), Y2, Y4
-	VFMADD231PS    fft1<>+0(SB), Y0, Y7
-	VMOVUPS        Y4, 128(AX)
-	VMOVUPS        Y7, 384(AX)
-	VADDPS         Y5, Y1, Y0
-	VSUBPS         Y5, Y1, Y1
-	VSUBPS         Y6, Y3, Y2
-	VADDPS         Y6, Y3, Y3
-	VMULPS         fft2<>+0(SB), Y0, Y4
-	VMULPS         fft2<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft3<>+0(SB), Y2, Y4
-	VFMADD231PS    fft3<>+0(SB), Y0, Y5
-	VMOVUPS        Y4, 64(AX)
-	VMOVUPS        Y5, 320(AX)
-	VMULPS         fft4<>+0(SB), Y1, Y0
-	VMULPS         fft4<>+0(SB), Y3, Y2
-	VFNMADD231PS   fft5<>+0(SB), Y3, Y0
-	VFMADD231PS    fft5<>+0(SB), Y1, Y2
-	VMOVUPS        Y0, 192(AX)
-	VMOVUPS        Y2, 448(AX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
-	VADDPS         Y6, Y7, Y8
-	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        fft6<>+0(SB), Y7
-	VFMADD213PS    Y2, Y8, Y7
-	VFNMADD231PS   fft6<>+0(SB), Y8, Y2
-	VMOVUPS        fft6<>+0(SB), Y8
-	VFMADD213PS    Y3, Y6, Y8
-	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VMULPS         fft7<>+0(SB), Y7, Y6
-	VMULPS         fft7<>+0(SB), Y8, Y9
-	VFNMADD231PS   fft8<>+0(SB), Y8, Y6
-	VFMADD231PS    fft8<>+0(SB), Y7, Y9
-	VMOVUPS        Y6, 32(AX)
-	VMOVUPS        Y9, 288(AX)
-	VMULPS         fft9<>+0(SB), Y2, Y6
-	VMULPS         fft9<>+0(SB), Y3, Y7
-	VFNMADD231PS   fft10<>+0(SB), Y3, Y6
-	VFMADD231PS    fft10<>+0(SB), Y2, Y7
-	VMOVUPS        Y6, 160(AX)
-	VMOVUPS        Y7, 416(AX)
-	VSUBPS         Y4, Y5, Y2
-	VADDPS         Y4, Y5, Y3
-	VMOVUPS        fft6<>+0(SB), Y4
-	VFMADD213PS    Y0, Y2, Y4
-	VFNMADD231PS   fft6<>+0(SB), Y2, Y0
-	VMOVUPS        fft11<>+0(SB), Y2
-	VFMADD213PS    Y1, Y3, Y2
-	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VMULPS         fft12<>+0(SB), Y4, Y3
-	VMULPS         fft12<>+0(SB), Y2, Y5
-	VFNMADD231PS   fft13<>+0(SB), Y2, Y3
-	VFMADD231PS    fft13<>+0(SB), Y4, Y5
-	VMOVUPS        Y3, 96(AX)
-	VMOVUPS        Y5, 352(AX)
-	VMULPS         fft14<>+0(SB), Y0, Y2
-	VMULPS         fft14<>+0(SB), Y1, Y3
-	VFNMADD231PS   fft15<>+0(SB), Y1, Y2
-	VFMADD231PS    fft15<>+0(SB), Y0, Y3
-	VMOVUPS        Y2, 224(AX)
-	VMOVUPS        Y3, 480(AX)
-	VBROADCASTF128 (AX), Y0
-	VINSERTF128    $0x01, 64(AX), Y0, Y0
-	VBROADCASTF128 32(AX), Y1
-	VINSERTF128    $0x01, 96(AX), Y1, Y1
-	VSHUFPS        $0x44, Y1, Y0, Y2
-	VSHUFPS        $0xee, Y1, Y0, Y0
-	VBROADCASTF128 128(AX), Y1
-	VINSERTF128    $0x01, 192(AX), Y1, Y1
-	VBROADCASTF128 160(AX), Y3
-	VINSERTF128    $0x01, 224(AX), Y3, Y3
-	VSHUFPS        $0x44, Y3, Y1, Y4
-	VSHUFPS        $0xee, Y3, Y1, Y1
-	VSHUFPS        $0x88, Y4, Y2, Y3
-	VSHUFPS        $0xdd, Y4, Y2, Y2
-	VSHUFPS        $0x88, Y1, Y0, Y4
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VBROADCASTF128 16(AX), Y1
-	VINSERTF128    $0x01, 80(AX), Y1, Y1
-	VBROADCASTF128 48(AX), Y5
-	VINSERTF128    $0x01, 112(AX), Y5, Y5
-	VSHUFPS        $0x44, Y5, Y1, Y6
-	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 144(AX), Y5
-	VINSERTF128    $0x01, 208(AX), Y5, Y5
-	VBROADCASTF128 176(AX), Y7
-	VINSERTF128    $0x01, 240(AX), Y7, Y7
-	VSHUFPS        $0x44, Y7, Y5, Y8
-	VSHUFPS        $0xee, Y7, Y5, Y5
-	VSHUFPS        $0x88, Y8, Y6, Y7
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VSHUFPS        $0x88, Y5, Y1, Y8
-	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VSUBPS         Y7, Y3, Y5
-	VMOVUPS        Y5, 512(AX)
-	VADDPS         Y7, Y3, Y3
-	VSUBPS         Y6, Y2, Y5
-	VMOVUPS        Y5, 544(AX)
-	VADDPS         Y6, Y2, Y2
-	VSUBPS         Y8, Y4, Y5
-	VMOVUPS        Y5, 576(AX)
-	VADDPS         Y8, Y4, Y4
-	VSUBPS         Y1, Y0, Y5
-	VMOVUPS        Y5, 608(AX)
-	VADDPS         Y1, Y0, Y0
-	VBROADCASTF128 256(AX), Y1
-	VINSERTF128    $0x01, 320(AX), Y1, Y1
-	VBROADCASTF128 288(AX), Y5
-	VINSERTF128    $0x01, 352(AX), Y5, Y5
-	VSHUFPS        $0x44, Y5, Y1, Y6
-	VSHUFPS        $0xee, Y5, Y1, Y1
-	VBROADCASTF128 384(AX), Y5
-	VINSERTF128    $0x01, 448(AX), Y5, Y5
-	VBROADCASTF128 416(AX), Y7
-	VINSERTF128    $0x01, 480(AX), Y7, Y7
-	VSHUFPS        $0x44, Y7, Y5, Y8
-	VSHUFPS        $0xee, Y7, Y5, Y5
-	VSHUFPS        $0x88, Y8, Y6, Y7
-	VSHUFPS        $0xdd, Y8, Y6, Y6
-	VSHUFPS        $0x88, Y5, Y1, Y8
-	VSHUFPS        $0xdd, Y5, Y1, Y1
-	VBROADCASTF128 272(AX), Y5
-	VINSERTF128    $0x01, 336(AX), Y5, Y5
-	VBROADCASTF128 304(AX), Y9
-	VINSERTF128    $0x01, 368(AX), Y9, Y9
-	VSHUFPS        $0x44, Y9, Y5, Y10
-	VSHUFPS        $0xee, Y9, Y5, Y5
-	VBROADCASTF128 400(AX), Y9
-	VINSERTF128    $0x01, 464(AX), Y9, Y9
-	VBROADCASTF128 432(AX), Y11
-	VINSERTF128    $0x01, 496(AX), Y11, Y11
-	VSHUFPS        $0x44, Y11, Y9, Y12
-	VSHUFPS        $0xee, Y11, Y9, Y9
-	VSHUFPS        $0x88, Y12, Y10, Y11
-	VSHUFPS        $0xdd, Y12, Y10, Y10
-	VSHUFPS        $0x88, Y9, Y5, Y12
-	VSHUFPS        $0xdd, Y9, Y5, Y5
-	VSUBPS         Y11, Y7, Y9
-	VMOVUPS        Y9, 768(AX)
-	VADDPS         Y11, Y7, Y7
-	VSUBPS         Y10, Y6, Y9
-	VMOVUPS        Y9, 800(AX)
-	VADDPS         Y10, Y6, Y6
-	VSUBPS         Y12, Y8, Y9
-	VMOVUPS        Y9, 832(AX)
-	VADDPS         Y12, Y8, Y8
-	VSUBPS         Y5, Y1, Y9
-	VMOVUPS        Y9, 864(AX)
-	VADDPS         Y5, Y1, Y1
-	VADDPS         Y4, Y3, Y5
-	VSUBPS         Y4, Y3, Y3
-	VADDPS         Y8, Y7, Y4
-	VSUBPS         Y8, Y7, Y7
-	VADDPS         Y0, Y2, Y8
-	VSUBPS         Y0, Y2, Y0
-	VADDPS         Y1, Y6, Y2
-	VSUBPS         Y1, Y6, Y1
-	VADDPS         Y8, Y5, Y6
-	VSUBPS         Y8, Y5, Y5
-	VADDPS         Y2, Y4, Y8
-	VSUBPS         Y2, Y4, Y2
-	VUNPCKLPS      Y6, Y8, Y4
-	VMOVUPS        Y4, (CX)
-	VUNPCKHPS      Y6, Y8, Y4
-	VMOVUPS        Y4, 32(CX)
-	VUNPCKLPS      Y5, Y2, Y4
-	VMOVUPS        Y4, 256(CX)
-	VUNPCKHPS      Y5, Y2, Y2
-	VMOVUPS        Y2, 288(CX)
-	VADDPS         Y1, Y3, Y2
-	VSUBPS         Y1, Y3, Y1
-	VSUBPS         Y0, Y7, Y3
-	VADDPS         Y0, Y7, Y0
-	VUNPCKLPS      Y2, Y3, Y4
-	VMOVUPS        Y4, 128(CX)
-	VUNPCKHPS      Y2, Y3, Y2
-	VMOVUPS        Y2, 160(CX)
-	VUNPCKLPS      Y1, Y0, Y2
-	VMOVUPS        Y2, 384(CX)
-	VUNPCKHPS      Y1, Y0, Y0
-	VMOVUPS        Y0, 416(CX)
-	VMOVUPS        512(AX), Y0
-	VMOVUPS        768(AX), Y1
-	VADDPS         832(AX), Y0, Y2
-	VSUBPS         832(AX), Y0, Y0
-	VSUBPS         576(AX), Y1, Y3
-	VADDPS         576(AX), Y1, Y1
-	VMOVUPS        544(AX), Y4
-	VMOVUPS        800(AX), Y5
-	VADDPS         864(AX), Y4, Y6
-	VSUBPS         864(AX), Y4, Y4
-	VSUBPS         608(AX), Y5, Y7
-	VADDPS         608(AX), Y5, Y5
-	VADDPS         Y6, Y7, Y8
-	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        fft6<>+0(SB), Y7
-	VFMADD213PS    Y2, Y8, Y7
-	VFNMADD231PS   fft6<>+0(SB), Y8, Y2
-	VMOVUPS        fft6<>+0(SB), Y8
-	VFMADD213PS    Y3, Y6, Y8
-	VFNMADD231PS   fft6<>+0(SB), Y6, Y3
-	VUNPCKLPS      Y7, Y8, Y6
-	VMOVUPS        Y6, 64(CX)
-	VUNPCKHPS      Y7, Y8, Y6
-	VMOVUPS        Y6, 96(CX)
-	VUNPCKLPS      Y2, Y3, Y6
-	VMOVUPS        Y6, 320(CX)
-	VUNPCKHPS      Y2, Y3, Y2
-	VMOVUPS        Y2, 352(CX)
-	VSUBPS         Y4, Y5, Y2
-	VADDPS         Y4, Y5, Y3
-	VMOVUPS        fft6<>+0(SB), Y4
-	VFMADD213PS    Y0, Y2, Y4
-	VFNMADD231PS   fft6<>+0(SB), Y2, Y0
-	VMOVUPS        fft11<>+0(SB), Y2
-	VFMADD213PS    Y1, Y3, Y2
-	VFNMADD231PS   fft11<>+0(SB), Y3, Y1
-	VUNPCKLPS      Y4, Y2, Y3
-	VMOVUPS        Y3, 192(CX)
-	VUNPCKHPS      Y4, Y2, Y2
-	VMOVUPS        Y2, 224(CX)
-	VUNPCKLPS      Y0, Y1, Y2
-	VMOVUPS        Y2, 448(CX)
-	VUNPCKHPS      Y0, Y1, Y0
-	VMOVUPS        Y0, 480(CX)
+// Requires: AVX, AVX512F
+TEXT ·inverseAVX512(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VMOVUPS      128(CX), Z0
+	VMOVUPS      384(CX), Z1
+	VMOVUPS      192(CX), Z2
+	VMOVUPS      448(CX), Z3
+	VMOVUPS      (CX), Z4
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      320(CX), Z7
+	VADDPS       Z5, Z1, Z8
+	VSUBPS       Z5, Z1, Z1
+	VADDPS       Z4, Z0, Z5
+	VSUBPS       Z4, Z0, Z0
+	VADDPS       Z7, Z3, Z4
+	VSUBPS       Z7, Z3, Z3
+	VADDPS       Z6, Z2, Z7
+	VSUBPS       Z6, Z2, Z2
+	VADDPS       Z4, Z8, Z6
+	VSUBPS       Z4, Z8, Z4
+	VADDPS       Z7, Z5, Z8
+	VSUBPS       Z7, Z5, Z5
+	VADDPS       Z2, Z1, Z7
+	VSUBPS       Z2, Z1, Z1
+	VSUBPS       Z3, Z0, Z2
+	VADDPS       Z3, Z0, Z0
+	VMOVUPS      fft18<>+0(SB), Z3
+	VMOVUPS      fft19<>+0(SB), Z9
+	VMULPS       Z3, Z7, Z10
+	VMULPS       Z3, Z2, Z3
+	VFNMADD231PS Z9, Z2, Z10
+	VFMADD231PS  Z9, Z7, Z3
+	VMOVUPS      fft20<>+0(SB), Z2
+	VMOVUPS      fft21<>+0(SB), Z7
+	VMULPS       Z2, Z4, Z9
+	VMULPS       Z2, Z5, Z2
+	VFNMADD231PS Z7, Z5, Z9
+	VFMADD231PS  Z7, Z4, Z2
+	VMOVUPS      fft22<>+0(SB), Z4
+	VMOVUPS      fft23<>+0(SB), Z5
+	VMULPS       Z4, Z1, Z7
+	VMULPS       Z4, Z0, Z4
+	VFNMADD231PS Z5, Z0, Z7
+	VFMADD231PS  Z5, Z1, Z4
+	VMOVUPS      fft24<>+0(SB), Z0
+	VPERMI2PS    Z10, Z6, Z0
+	VMOVUPS      fft24<>+0(SB), Z1
+	VPERMI2PS    Z3, Z8, Z1
+	VMOVUPS      fft24<>+0(SB), Z5
+	VPERMI2PS    Z7, Z9, Z5
+	VMOVUPS      fft24<>+0(SB), Z11
+	VPERMI2PS    Z4, Z2, Z11
+	VMOVUPS      fft25<>+0(SB), Z12
+	VPERMI2PS    Z5, Z0, Z12
+	VMOVUPS      fft25<>+0(SB), Z13
+	VPERMI2PS    Z11, Z1, Z13
+	VMOVUPS      fft26<>+0(SB), Z14
+	VPERMI2PS    Z5, Z0, Z14
+	VMOVUPS      fft26<>+0(SB), Z0
+	VPERMI2PS    Z11, Z1, Z0
+	VMOVUPS      fft27<>+0(SB), Z1
+	VPERMI2PS    Z10, Z6, Z1
+	VMOVUPS      fft27<>+0(SB), Z5
+	VPERMI2PS    Z3, Z8, Z5
+	VMOVUPS      fft27<>+0(SB), Z3
+	VPERMI2PS    Z7, Z9, Z3
+	VMOVUPS      fft27<>+0(SB), Z6
+	VPERMI2PS    Z4, Z2, Z6
+	VMOVUPS      fft25<>+0(SB), Z2
+	VPERMI2PS    Z3, Z1, Z2
+	VMOVUPS      fft25<>+0(SB), Z4
+	VPERMI2PS    Z6, Z5, Z4
+	VMOVUPS      fft26<>+0(SB), Z7
+	VPERMI2PS    Z3, Z1, Z7
+	VMOVUPS      fft26<>+0(SB), Z1
+	VPERMI2PS    Z6, Z5, Z1
+	VADDPS       Z2, Z12, Z3
+	VSUBPS       Z2, Z12, Z2
+	VADDPS       Z4, Z13, Z5
+	VSUBPS       Z4, Z13, Z4
+	VADDPS       Z7, Z14, Z6
+	VSUBPS       Z7, Z14, Z7
+	VADDPS       Z1, Z0, Z8
+	VSUBPS       Z1, Z0, Z0
+	VADDPS       Z6, Z3, Z1
+	VSUBPS       Z6, Z3, Z3
+	VADDPS       Z8, Z5, Z6
+	VSUBPS       Z8, Z5, Z5
+	VADDPS       Z0, Z2, Z8
+	VSUBPS       Z0, Z2, Z0
+	VSUBPS       Z7, Z4, Z2
+	VADDPS       Z7, Z4, Z4
+	VMOVUPS      fft28<>+0(SB), Z7
+	VMOVUPS      fft29<>+0(SB), Z9
+	VMULPS       Z7, Z8, Z10
+	VMULPS       Z7, Z2, Z7
+	VFNMADD231PS Z9, Z2, Z10
+	VFMADD231PS  Z9, Z8, Z7
+	VMOVUPS      fft30<>+0(SB), Z2
+	VMOVUPS      fft31<>+0(SB), Z8
+	VMULPS       Z2, Z3, Z9
+	VMULPS       Z2, Z5, Z2
+	VFNMADD231PS Z8, Z5, Z9
+	VFMADD231PS  Z8, Z3, Z2
+	VMOVUPS      fft32<>+0(SB), Z3
+	VMOVUPS      fft33<>+0(SB), Z5
+	VMULPS       Z3, Z0, Z8
+	VMULPS       Z3, Z4, Z3
+	VFNMADD231PS Z5, Z4, Z8
+	VFMADD231PS  Z5, Z0, Z3
+	VMOVUPS      fft34<>+0(SB), Z0
+	VPERMI2PS    Z10, Z1, Z0
+	VMOVUPS      fft34<>+0(SB), Z4
+	VPERMI2PS    Z7, Z6, Z4
+	VMOVUPS      fft34<>+0(SB), Z5
+	VPERMI2PS    Z8, Z9, Z5
+	VMOVUPS      fft34<>+0(SB), Z11
+	VPERMI2PS    Z3, Z2, Z11
+	VMOVUPS      fft36<>+0(SB), Z12
+	VPERMI2PS    Z5, Z0, Z12
+	VMOVUPS      fft36<>+0(SB), Z13
+	VPERMI2PS    Z11, Z4, Z13
+	VMOVUPS      fft37<>+0(SB), Z14
+	VPERMI2PS    Z5, Z0, Z14
+	VMOVUPS      fft37<>+0(SB), Z0
+	VPERMI2PS    Z11, Z4, Z0
+	VMOVUPS      fft35<>+0(SB), Z4
+	VPERMI2PS    Z10, Z1, Z4
+	VMOVUPS      fft35<>+0(SB), Z1
+	VPERMI2PS    Z7, Z6, Z1
+	VMOVUPS      fft35<>+0(SB), Z5
+	VPERMI2PS    Z8, Z9, Z5
+	VMOVUPS      fft35<>+0(SB), Z6
+	VPERMI2PS    Z3, Z2, Z6
+	VMOVUPS      fft36<>+0(SB), Z2
+	VPERMI2PS    Z5, Z4, Z2
+	VMOVUPS      fft36<>+0(SB), Z3
+	VPERMI2PS    Z6, Z1, Z3
+	VMOVUPS      fft37<>+0(SB), Z7
+	VPERMI2PS    Z5, Z4, Z7
+	VMOVUPS      fft37<>+0(SB), Z4
+	VPERMI2PS    Z6, Z1, Z4
+	VADDPS       Z2, Z12, Z1
+	VSUBPS       Z2, Z12, Z2
+	VADDPS       Z3, Z13, Z5
+	VSUBPS       Z3, Z13, Z3
+	VADDPS       Z7, Z14, Z6
+	VSUBPS       Z7, Z14, Z7
+	VADDPS       Z4, Z0, Z8
+	VSUBPS       Z4, Z0, Z0
+	VADDPS       Z6, Z1, Z4
+	VSUBPS       Z6, Z1, Z1
+	VADDPS       Z8, Z5, Z6
+	VSUBPS       Z8, Z5, Z5
+	VADDPS       Z0, Z2, Z8
+	VSUBPS       Z0, Z2, Z0
+	VSUBPS       Z7, Z3, Z2
+	VADDPS       Z7, Z3, Z3
+	VUNPCKLPS    Z4, Z6, Z7
+	VMOVUPS      Z7, (AX)
+	VUNPCKHPS    Z4, Z6, Z4
+	VMOVUPS      Z4, 64(AX)
+	VUNPCKLPS    Z8, Z2, Z4
+	VMOVUPS      Z4, 128(AX)
+	VUNPCKHPS    Z8, Z2, Z2
+	VMOVUPS      Z2, 192(AX)
+	VUNPCKLPS    Z1, Z5, Z2
+	VMOVUPS      Z2, 256(AX)
+	VUNPCKHPS    Z1, Z5, Z1
+	VMOVUPS      Z1, 320(AX)
+	VUNPCKLPS    Z0, Z3, Z1
+	VMOVUPS      Z1, 384(AX)
+	VUNPCKHPS    Z0, Z3, Z0
+	VMOVUPS      Z0, 448(AX)
 	VZEROUPPER
 	RET
+
+DATA fft36<>+0(SB)/8, $0x0000000100000000
+DATA fft36<>+8(SB)/8, $0x0000001100000010
+DATA fft36<>+16(SB)/8, $0x0000000300000002
+DATA fft36<>+24(SB)/8, $0x0000001300000012
+DATA fft36<>+32(SB)/8, $0x0000000500000004
+DATA fft36<>+40(SB)/8, $0x0000001500000014
+DATA fft36<>+48(SB)/8, $0x0000000700000006
+DATA fft36<>+56(SB)/8, $0x0000001700000016
+GLOBL fft36<>(SB), RODATA|NOPTR, $64
+
+DATA fft37<>+0(SB)/8, $0x0000000900000008
+DATA fft37<>+8(SB)/8, $0x0000001900000018
+DATA fft37<>+16(SB)/8, $0x0000000b0000000a
+DATA fft37<>+24(SB)/8, $0x0000001b0000001a
+DATA fft37<>+32(SB)/8, $0x0000000d0000000c
+DATA fft37<>+40(SB)/8, $0x0000001d0000001c
+DATA fft37<>+48(SB)/8, $0x0000000f0000000e
+DATA fft37<>+56(SB)/8, $0x0000001f0000001e
+GLOBL fft37<>(SB), RODATA|NOPTR, $64
