@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/dot11a/dot11a/phy"
+	"github.com/dot11a/dot11a/sdr"
 )
 
 // The radio's ranges.
@@ -26,9 +26,8 @@ var filters = []float64{2.5e6, 3.5e6, 5e6, 5.5e6, 6e6, 7e6, 8e6, 9e6, 10e6, 12e6
 
 // Config is what receiving and transmitting share.
 type Config struct {
-	Frequency  float64 // centre, Hz; there is no default
-	Width      phy.Width
-	SampleRate float64 // Hz; 0 is that of the Width
+	// Tuning must have a Frequency. A SampleRate of 0 is that of the Width.
+	sdr.Tuning
 	// PPM is how fast the radio's crystal runs, in parts per million. The carrier
 	// and the sample clock are both corrected for it.
 	PPM float64

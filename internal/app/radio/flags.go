@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/dot11a/dot11a/internal/app/cli"
-	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/sdr"
 	"github.com/dot11a/dot11a/sdr/hackrf"
 )
@@ -31,40 +30,6 @@ func Serial(endpoint string) (string, error) {
 	return serial, nil
 }
 
-// Tuning is the flags that choose a frequency.
-type Tuning struct {
-	WiFiChannel *int     `name:"wifi-channel" placeholder:"N" xor:"tuning" group:"Radio" help:"Wi-Fi channel, such as 36."`
-	Freq        *float64 `placeholder:"HZ" xor:"tuning" group:"Radio" help:"Centre frequency, such as 5.18e9."`
-}
-
-// FreqHz returns the frequency, or 0 if none or a wrong one is given.
-func (t Tuning) FreqHz() float64 {
-	hz, _ := t.frequency()
-	return hz
-}
-
-func (t Tuning) frequency() (float64, error) {
-	switch {
-	case t.WiFiChannel != nil:
-		hz, err := sdr.WiFiFrequency(*t.WiFiChannel)
-		return hz, cli.Usage(err)
-	case t.Freq == nil:
-		return 0, nil
-	case !(*t.Freq > 0 && *t.Freq < 1e12):
-		return 0, cli.Usagef("--freq %g: give a frequency in Hz, such as 5.18e9", *t.Freq)
-	}
-	return *t.Freq, nil
-}
-
-// Required returns the frequency, and an error if none is given.
-func (t Tuning) Required() (float64, error) {
-	hz, err := t.frequency()
-	if err == nil && hz == 0 {
-		err = cli.Usagef("a radio needs a frequency: pass --wifi-channel N or --freq HZ")
-	}
-	return hz, err
-}
-
 // Port is the flags that describe one radio, whichever way it works.
 type Port struct {
 	PPM     float64 `name:"ppm" placeholder:"PPM" group:"Radio" help:"Correct for a radio whose crystal runs this many ppm fast."`
@@ -72,9 +37,12 @@ type Port struct {
 	BiasTee bool    `group:"Radio" help:"Put 3.3 V on the antenna port."`
 }
 
-// Config returns the settings for a frequency. A sampleRate of 0 is the width's.
-func (p Port) Config(hz float64, width phy.Width, sampleRate float64) hackrf.Config {
-	return hackrf.Config{Frequency: hz, Width: width, SampleRate: sampleRate, PPM: p.PPM, Amp: p.Amp, BiasTee: p.BiasTee}
+// config returns the settings for a tuning, which must have a frequency.
+func (p Port) config(t sdr.Tuning) (hackrf.Config, error) {
+	if t.Frequency == 0 {
+		return hackrf.Config{}, cli.Usagef("a radio needs a frequency: pass --wifi-channel N or --freq HZ")
+	}
+	return hackrf.Config{Tuning: t, PPM: p.PPM, Amp: p.Amp, BiasTee: p.BiasTee}, nil
 }
 
 // RxGains is the flags that fix a receiver's gain.
@@ -94,14 +62,14 @@ func (g RxGains) Gains() *hackrf.Gains {
 
 // RxFlags is the flags of a command that receives from an endpoint.
 type RxFlags struct {
-	Tuning  `embed:""`
 	RxGains `embed:""`
 	Port    `embed:""`
+	// Settling is set by a command that ignores frames until the gain has settled.
+	Settling bool `kong:"-"`
 }
 
 // TxFlags is the flags of a command that transmits to an endpoint.
 type TxFlags struct {
-	Tuning `embed:""`
 	TxGain int `name:"tx-gain" placeholder:"DB" group:"Radio" help:"Transmit gain: 0 to 47. The default is 0, the lowest."`
 	Port   `embed:""`
 }
@@ -111,8 +79,7 @@ func (f RxFlags) CheckFile() error {
 	if f.RxGains != (RxGains{}) || f.Port != (Port{}) {
 		return cli.Usagef("--lna-gain, --vga-gain, --ppm, --amp and --bias-tee are for a radio, and the endpoint is a file")
 	}
-	_, err := f.frequency()
-	return err
+	return nil
 }
 
 // CheckFile checks the flags for an endpoint that is a file.
@@ -120,6 +87,19 @@ func (f TxFlags) CheckFile() error {
 	if f.TxGain != 0 || f.Port != (Port{}) {
 		return cli.Usagef("--tx-gain, --ppm, --amp and --bias-tee are for a radio, and the endpoint is a file")
 	}
-	_, err := f.frequency()
-	return err
+	return nil
+}
+
+// Config returns the checked settings for a tuning.
+func (f RxFlags) Config(t sdr.Tuning) (hackrf.RxConfig, error) {
+	port, err := f.config(t)
+	config := hackrf.RxConfig{Config: port, Gains: f.Gains(), Settling: f.Settling}
+	return config, cmp.Or(err, cli.Usage(config.Validate()))
+}
+
+// Config returns the checked settings for a tuning.
+func (f TxFlags) Config(t sdr.Tuning) (hackrf.TxConfig, error) {
+	port, err := f.config(t)
+	config := hackrf.TxConfig{Config: port, Gain: f.TxGain}
+	return config, cmp.Or(err, cli.Usage(config.Validate()))
 }

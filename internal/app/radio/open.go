@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dot11a/dot11a/internal/app/cli"
-	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/sdr"
 	"github.com/dot11a/dot11a/sdr/hackrf"
 )
@@ -45,16 +43,11 @@ type Source struct {
 
 var _ sdr.Radio = (*Source)(nil)
 
-// Open starts receiving, until Close or the end of ctx. A sampleRate of 0 is the
-// width's. settle is for a caller that ignores frames until Settled.
-func (f RxFlags) Open(ctx context.Context, endpoint string, width phy.Width, sampleRate float64, settle bool) (*Source, error) {
-	hz, err := f.Required()
+// Open starts receiving, until Close or the end of ctx.
+func (f RxFlags) Open(ctx context.Context, endpoint string, tuning sdr.Tuning) (*Source, error) {
+	config, err := f.Config(tuning)
 	if err != nil {
 		return nil, err
-	}
-	config := hackrf.RxConfig{Config: f.Config(hz, width, sampleRate), Gains: f.Gains(), Settling: settle}
-	if err := config.Validate(); err != nil {
-		return nil, cli.Usage(err)
 	}
 	device, err := Open(endpoint)
 	if err != nil {
@@ -110,16 +103,11 @@ type sink struct {
 	unwatch func() bool
 }
 
-// Open sets up a transmitter, which stops at once at the end of ctx. A
-// sampleRate of 0 is the width's.
-func (f TxFlags) Open(ctx context.Context, endpoint string, width phy.Width, sampleRate float64) (sdr.Sink, error) {
-	hz, err := f.Required()
+// Open sets up a transmitter, which stops at once at the end of ctx.
+func (f TxFlags) Open(ctx context.Context, endpoint string, tuning sdr.Tuning) (sdr.Sink, error) {
+	config, err := f.Config(tuning)
 	if err != nil {
 		return nil, err
-	}
-	config := hackrf.TxConfig{Config: f.Config(hz, width, sampleRate), Gain: f.TxGain}
-	if err := config.Validate(); err != nil {
-		return nil, cli.Usage(err)
 	}
 	device, err := Open(endpoint)
 	if err != nil {
