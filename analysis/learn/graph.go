@@ -58,7 +58,7 @@ func NewGraph(x mat.Matrix, c GraphConfig) (*Graph, error) {
 		}
 	}
 	landmarks := seedCentres(sample, m, 1, rng)[0]
-	lloyd(sample, landmarks, 5)
+	lloyd(sample, landmarks, 5, math.Inf(1))
 	m = landmarks.Rows
 
 	g := &Graph{neighbours: min(m, max(2, cmp.Or(c.Neighbours, 5))), gram: mat.NewSymDense(m, nil), degree: make([]float64, m)}

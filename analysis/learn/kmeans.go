@@ -101,14 +101,14 @@ func clusterable(x mat.Matrix, k int) (*panel.Set, error) {
 
 // bestKMeans returns centres about the set's origin.
 func bestKMeans(s *panel.Set, k, restarts int, rng *rand.Rand) (*Clusters, error) {
-	var best *Clusters
+	best := &Clusters{Inertia: math.Inf(1)}
 	const together = 10
 	for ; restarts > 0; restarts -= together {
 		for _, centres := range seedCentres(s, k, min(restarts, together), rng) {
 			if centres.Rows < k {
 				return nil, fmt.Errorf("%w: %d against %d", errFewPoints, k, centres.Rows)
 			}
-			if c := lloyd(s, centres, 300); best == nil || c.Inertia < best.Inertia {
+			if c := lloyd(s, centres, 300, best.Inertia); c.Inertia < best.Inertia {
 				best = c
 			}
 		}
@@ -142,12 +142,13 @@ func nearest(s *panel.Set, centres kernel.Matrix, visit func(start int, least []
 }
 
 // lloyd improves centres in place. Only rows that change cluster touch the sums
-// from which the next centres come.
-func lloyd(s *panel.Set, centres kernel.Matrix, iterations int) *Clusters {
+// from which the next centres come. It gives up when two hundred more steps like
+// the last would still not reach the inertia to beat.
+func lloyd(s *panel.Set, centres kernel.Matrix, iterations int, toBeat float64) *Clusters {
 	c := &Clusters{Centres: panel.Dense(centres), Labels: slices.Repeat([]int{-1}, s.N)}
 	sums, counts, point := kernel.NewMatrix(centres.Rows, s.Dim), make([]int, centres.Rows), make([]float64, s.Dim)
 	settled := 1e-4 * s.SumOfSquares() / float64(s.N*s.Dim)
-	for shift := math.Inf(1); ; iterations-- {
+	for shift, last := math.Inf(1), math.Inf(1); ; iterations-- {
 		moved := false
 		c.Inertia = 0
 		nearest(s, centres, func(start int, least []float64) {
@@ -167,11 +168,11 @@ func lloyd(s *panel.Set, centres kernel.Matrix, iterations int) *Clusters {
 				}
 			}
 		})
-		if !moved || shift <= settled || iterations == 0 {
+		if !moved || shift <= settled || iterations == 0 || c.Inertia-200*(last-c.Inertia) > toBeat {
 			c.Inertia = max(0, c.Inertia)
 			return c
 		}
-		shift = 0
+		shift, last = 0, c.Inertia
 		for k, count := range counts {
 			if count > 0 {
 				floats.ScaleTo(point, 1/float64(count), sums.Row(k))

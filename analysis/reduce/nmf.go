@@ -96,17 +96,13 @@ func anchoredStart(x *mat.Dense, k int) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	byColumn := newFactors(columns, pureColumns)
-	byColumn.fitWeights(10)
-	var best *factors
-	for _, parts := range []mat.Matrix{pureRows, byColumn.denseWeights().T()} {
-		f := newFactors(rows, parts)
-		f.fitWeights(2)
-		if f.alternate(5); best == nil || f.squaredError() < best.squaredError() {
-			best = f
-		}
+	byRow, byColumn := newFactors(rows, pureRows), newFactors(columns, pureColumns)
+	byRow.fitWeights(20)
+	byColumn.fitWeights(20)
+	if byRow.squaredError() < byColumn.squaredError() {
+		return pureRows, nil
 	}
-	return panel.Dense(best.parts.Slice(0, k)), nil
+	return mat.DenseCopyOf(byColumn.denseWeights().T()), nil
 }
 
 // anchors returns, as rows, the k columns of x that are most nearly corners of

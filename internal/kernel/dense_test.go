@@ -99,3 +99,11 @@ func TestColumnMinFindsTheRow(t *testing.T) {
 		}
 	})
 }
+
+func BenchmarkMatMul(b *testing.B) {
+	c, x, y := NewMatrix(8, 240), NewMatrix(8, 18), NewMatrix(18, 240)
+	for b.Loop() {
+		MatMul(c, x, y)
+	}
+	b.ReportMetric(2*8*18*240*float64(b.N)/float64(b.Elapsed()), "GFLOP/s")
+}
