@@ -20,12 +20,12 @@ import (
 // File is an unbuffered output. Commit keeps it; Close without Commit discards
 // it.
 type File struct {
-	file   *os.File
-	name   string // as the user gave it
-	target string // the name that Commit gives it; empty for a direct output
-	stream bool
-	size   int64
-	closed bool
+	file             *os.File
+	name             string // as the user gave it
+	target           string // the name that Commit gives it; empty for a direct output
+	stream, replaces bool
+	size             int64
+	closed           bool
 }
 
 // Create starts a file that appears under its name only at Commit.
@@ -56,7 +56,7 @@ func create(name string, stream bool) (*File, error) {
 	case name == "" || !errors.Is(err, fs.ErrNotExist):
 		return nil, f.describe(err)
 	}
-	f.target = Resolve(name)
+	f.target, f.replaces = Resolve(name), info != nil
 	if stream && info == nil {
 		f.file, err = createNew(f.target, 0o666)
 	} else {
@@ -79,20 +79,16 @@ func createNew(name string, mode fs.FileMode) (*os.File, error) {
 // createBeside makes a file in target's directory, with its extension and with
 // the permissions of the earlier file, if there is one.
 func createBeside(target string, earlier fs.FileInfo, visible bool) (*os.File, error) {
-	const longestStem = 200 // leaves room for the suffix in a name of 255 bytes
-	dir, base := filepath.Split(target)
-	ext := filepath.Ext(base)
-	stem := strings.TrimSuffix(base, ext)
-	stem = strings.ToValidUTF8(stem[:min(len(stem), longestStem)], "")
-	if !visible {
-		stem = "." + stem
+	prefix := "."
+	if visible {
+		prefix = ""
 	}
 	mode := fs.FileMode(0o666)
 	if earlier != nil {
 		mode = earlier.Mode().Perm()
 	}
 	for n := os.Getpid(); ; n++ {
-		file, err := createNew(fmt.Sprintf("%s%s.partial-%d%s", dir, stem, n, ext), mode)
+		file, err := createNew(partialName(target, prefix, n), mode)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
@@ -101,6 +97,15 @@ func createBeside(target string, earlier fs.FileInfo, visible bool) (*os.File, e
 		}
 		return file, err
 	}
+}
+
+func partialName(target, prefix string, n int) string {
+	const longestStem = 200 // leaves room for the suffix in a name of 255 bytes
+	dir, base := filepath.Split(target)
+	ext := filepath.Ext(base)
+	stem := strings.TrimSuffix(base, ext)
+	stem = strings.ToValidUTF8(stem[:min(len(stem), longestStem)], "")
+	return fmt.Sprintf("%s%s%s.partial-%d%s", dir, prefix, stem, n, ext)
 }
 
 // Resolve follows symbolic links to the name of a file, which need not exist.
@@ -150,6 +155,27 @@ func (f *File) Write(p []byte) (int, error) {
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.file.WriteAt(p, offset)
 	return n, f.describe(err)
+}
+
+// Name returns the name that Commit gives the file.
+func (f *File) Name() string { return f.name }
+
+// Replaces reports whether Commit would replace an earlier file.
+func (f *File) Replaces() bool { return f.replaces }
+
+// StepAside makes Commit use the name NAME.partial-N.EXT, and so leave an earlier
+// file as it is. It is for a stream that was cut short.
+func (f *File) StepAside() {
+	if f.Direct() {
+		return
+	}
+	for n := os.Getpid(); ; n++ {
+		name := partialName(f.target, "", n)
+		if _, err := os.Lstat(name); err != nil || name == f.file.Name() {
+			f.name, f.target, f.replaces = name, name, false
+			return
+		}
+	}
 }
 
 // Commit closes the file and gives it its name.

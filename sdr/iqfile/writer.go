@@ -140,6 +140,22 @@ func (w *Writer) Write(src []complex64) (int, error) {
 	return done, w.err
 }
 
+// StepAside is for a recording that was cut short. If Close would replace an
+// earlier one, it uses another name instead, which StepAside returns.
+func (w *Writer) StepAside() (name string, moved bool) {
+	if !w.data.Replaces() && (w.earlyMeta == nil || !w.earlyMeta.Replaces()) {
+		return w.name, false
+	}
+	w.data.StepAside()
+	if w.earlyMeta != nil {
+		w.earlyMeta.StepAside()
+	}
+	return w.data.Name(), true
+}
+
+// Datatype returns the samples' type as SigMF names it, such as "ci16_le".
+func (w *Writer) Datatype() string { return w.sample.String() }
+
 // Close completes the recording and gives it its name.
 func (w *Writer) Close() error {
 	if w.closed {
@@ -186,8 +202,7 @@ func (w *Writer) writeMetadata(f *atomicfile.File) error {
 
 // commitPair does all the writing before the first rename.
 func (w *Writer) commitPair() error {
-	metaName, _ := pairNames(w.name)
-	meta, err := atomicfile.Create(metaName)
+	meta, err := atomicfile.Create(w.earlyMeta.Name())
 	if err == nil {
 		defer meta.Close()
 		err = w.writeMetadata(meta)
