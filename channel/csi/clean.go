@@ -135,8 +135,11 @@ func timeOrder(times []float64) []int {
 func outliers(power, distance []float64, trained, subcarriers int) []bool {
 	usual, high := quantile(power, 0.5), quantile(power, 0.9)
 	for i, d := range distance {
-		d /= max(1-d/float64(trained), 0.05)     // as if the row had not helped to form the shape
-		distance[i] = d * min(1, power[i]/usual) // a faded row is mostly noise, and no less real
+		d *= min(1, power[i]/usual) // a faded row is mostly noise, and no less real
+		if trained > 3*subcarriers {
+			d /= max(1-d/float64(trained), 0.1) // as if the row had not helped to form the shape
+		}
+		distance[i] = d
 	}
 	limit := max(6*quantile(distance, 0.5), 3*float64(subcarriers))
 	marks := make([]bool, len(power))

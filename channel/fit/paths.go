@@ -27,13 +27,10 @@ const (
 	Pencil  Method = "pencil" // matrix pencil, on the evenly spaced runs of them
 )
 
-const (
-	// MaxPaths is the most paths that Paths resolves.
-	MaxPaths = 16
-	// dynamicRange is the share of the power below which a residual counts as noise,
-	// however many rows were averaged: no radio's response is known better.
-	dynamicRange = 1e-4
-)
+// MaxPaths is the most paths that Paths resolves.
+const MaxPaths = 16
+
+var errNoPath = errors.New("no path explains the measurements")
 
 // PathOptions adjusts Paths. The zero value is the usual choice.
 type PathOptions struct {
@@ -43,9 +40,9 @@ type PathOptions struct {
 
 // Path is one discrete path.
 type Path struct {
-	DelayNS float64 `json:"delay_ns"` // after the first path
-	// DelayErrorNS is the Cramér-Rao bound on the standard deviation of DelayNS.
-	DelayErrorNS float64 `json:"delay_error_ns"`
+	DelayNs float64 `json:"delay_ns"` // after the first path
+	// DelayErrorNs is the Cramér-Rao bound on the standard deviation of DelayNs.
+	DelayErrorNs float64 `json:"delay_error_ns"`
 	GainDB       float64 `json:"gain_db"`   // mean power, against the channel's
 	PhaseDeg     float64 `json:"phase_deg"` // against the strongest path
 }
@@ -67,7 +64,7 @@ type Resolved struct {
 // Paths resolves the paths that the rows share, more finely than the bandwidth
 // alone allows. One row is enough; more average the noise away.
 func Paths(c *csi.Cleaned, options PathOptions) (*Resolved, error) {
-	most := min(MaxPaths, len(c.Subcarriers)/3)
+	most := mostPaths(&c.Set)
 	switch {
 	case most == 0:
 		return nil, fmt.Errorf("%d subcarriers are too few to resolve a path; it takes 3", len(c.Subcarriers))
@@ -84,29 +81,12 @@ func Paths(c *csi.Cleaned, options PathOptions) (*Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	// A path is worth keeping if the fall in the residual pays for its parameters:
-	// the maximum a posteriori rule for sinusoids, with a frequency costing 3 and
-	// each part of an amplitude 1.
-	rows, columns := s.y.Dims()
-	samples := float64(2 * rows * columns)
-	var best, previous *candidate
-	leastCost, worse := math.Inf(1), 0
-	for n := 1; n <= cmp.Or(options.Count, most) && worse < 2; n++ {
-		next := s.best(methods, n, previous)
-		if worse++; next == nil {
-			continue
-		}
-		cost := samples*math.Log(next.residual+dynamicRange) + float64(n*(3+2*columns))*math.Log(samples)
-		if previous = next; cost < leastCost || options.Count > 0 {
-			best, leastCost, worse = next, cost, 0
-		}
-	}
+	best := s.run(methods, options.Count)
 	switch {
 	case best == nil && options.Method == Pencil:
 		return nil, errors.New("the matrix pencil needs a longer run of evenly spaced subcarriers; use omp")
 	case best == nil:
-		return nil, errors.New("no path explains the measurements")
+		return nil, errNoPath
 	case len(best.Frequencies) < options.Count:
 		return nil, fmt.Errorf("the measurements support %d paths, not %d", len(best.Frequencies), options.Count)
 	}
@@ -124,6 +104,13 @@ type pathSearch struct {
 	cell       float64 // the resolution of a Fourier transform
 	grid       []float64
 	dictionary *mat.CDense
+
+	// floor is the share of the power below which a residual counts as noise, however
+	// many rows were averaged: no radio's response is known much better than -40 dB.
+	floor float64
+	// mostPower bounds the sum of the paths' powers. Huge gains that cancel are a way
+	// to imitate a filter, not paths.
+	mostPower float64
 }
 
 type candidate struct {
@@ -143,13 +130,10 @@ func newPathSearch(set *csi.Set) (*pathSearch, error) {
 	for columns < min(pca.Rank, MaxPaths) && pca.Variances[columns] > 0.01*pca.Variances[0] {
 		columns, total = columns+1, total+pca.Variances[columns]
 	}
-	s := &pathSearch{set: set, step: set.Step(), steady: pca.Variances[0] / total}
+	s := &pathSearch{set: set, x: indices(set), step: set.Step(), steady: pca.Variances[0] / total, floor: 1e-4, mostPower: 30}
 	s.y = cmat.Build(len(set.Subcarriers), columns, func(i, j int) complex128 {
 		return pca.Components[j][i] * complex(math.Sqrt(pca.Variances[j]/total), 0)
 	})
-	for _, k := range set.Subcarriers {
-		s.x = append(s.x, float64(k))
-	}
 	s.cell = 2 * math.Pi / (s.x[len(s.x)-1] - s.x[0] + float64(s.step))
 	for f := -math.Pi / float64(s.step); f < math.Pi/float64(s.step); f += s.cell / 4 {
 		s.grid = append(s.grid, f)
@@ -158,18 +142,46 @@ func newPathSearch(set *csi.Set) (*pathSearch, error) {
 	return s, nil
 }
 
+// run returns count paths, or as many as the data supports if count is 0, or nil.
+func (s *pathSearch) run(methods []Method, count int) *candidate {
+	// A path is worth keeping if the fall in the residual pays for its parameters:
+	// the maximum a posteriori rule for sinusoids, with a frequency costing 3 and
+	// each part of an amplitude 1.
+	rows, columns := s.y.Dims()
+	samples := float64(2 * rows * columns)
+	var best, previous *candidate
+	leastCost, worse := math.Inf(1), 0
+	for n := 1; n <= cmp.Or(count, mostPaths(s.set)) && worse < 2; n++ {
+		next := s.best(methods, n, previous)
+		if worse++; next == nil {
+			continue
+		}
+		cost := samples*math.Log(next.residual+s.floor) + float64(n*(3+2*columns))*math.Log(samples)
+		if previous = next; cost < leastCost || count > 0 {
+			best, leastCost, worse = next, cost, 0
+		}
+	}
+	return best
+}
+
+func mostPaths(set *csi.Set) int { return min(MaxPaths, len(set.Subcarriers)/3) }
+
+// toNs is the delay of a path whose frequency is 1.
+func (s *pathSearch) toNs() float64 { return -1e9 / (2 * math.Pi * s.set.SpacingHz) }
+
 // best returns the best n paths that the methods lead to, or nil.
 func (s *pathSearch) best(methods []Method, n int, previous *candidate) *candidate {
 	var best *candidate
 	for _, method := range methods {
-		starts := s.pencilStarts(n)
+		var starts [][]float64
 		if method == Pursuit {
 			starts = s.pursuitStarts(n, previous)
+		} else {
+			starts = s.pencilStarts(n)
 		}
 		for _, start := range starts {
 			tones, err := estimate.FitTones(s.x, s.y, start)
-			// Huge gains that cancel are a way to imitate a filter, not paths.
-			if err != nil || math.Pow(cmat.Norm(tones.Amplitudes), 2)*float64(len(s.x)) > 30 {
+			if err != nil || math.Pow(cmat.Norm(tones.Amplitudes), 2)*float64(len(s.x)) > s.mostPower {
 				continue
 			}
 			if residual := math.Pow(cmat.Norm(tones.Residual), 2); best == nil || residual < 0.999*best.residual {
@@ -249,17 +261,16 @@ func (s *pathSearch) describe(c *candidate) *Resolved {
 			strongest = j
 		}
 	}
-	toNS := 1e9 / (2 * math.Pi * s.set.SpacingHz)
 	for j, f := range c.Frequencies {
 		variance := c.Covariance.At(j, j) + c.Covariance.At(first, first) - 2*c.Covariance.At(j, first)
 		r.Paths = append(r.Paths, Path{
-			DelayNS:      (c.Frequencies[first] - f) * toNS,
-			DelayErrorNS: math.Sqrt(max(variance, 0)) * toNS,
+			DelayNs:      math.Abs((f - c.Frequencies[first]) * s.toNs()),
+			DelayErrorNs: math.Sqrt(max(variance, 0)) * -s.toNs(),
 			GainDB:       decibels(cmat.Energy(cmat.Row(c.Amplitudes, j)) * float64(len(s.x))),
 			PhaseDeg:     cmplx.Phase(c.Amplitudes.At(j, 0)*cmplx.Conj(c.Amplitudes.At(strongest, 0))) * 180 / math.Pi,
 		})
 	}
-	slices.SortFunc(r.Paths, func(a, b Path) int { return cmp.Compare(a.DelayNS, b.DelayNS) })
+	slices.SortFunc(r.Paths, func(a, b Path) int { return cmp.Compare(a.DelayNs, b.DelayNs) })
 	for i, h := range r.Measured {
 		unit := complex(math.Sqrt(float64(len(s.x))), 0)
 		r.Measured[i], r.Fitted = h*unit, append(r.Fitted, (h-c.Residual.At(i, 0))*unit)

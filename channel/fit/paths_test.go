@@ -18,11 +18,11 @@ func gaussian(rng *rand.Rand, variance float64) complex128 {
 }
 
 // measure adds a row for the given paths, with noise and a random phase and delay.
-func measure(set *csi.Set, rng *rand.Rand, seconds float64, delaysNS []float64, gains []complex128, noise float64) {
+func measure(set *csi.Set, rng *rand.Rand, seconds float64, delaysNs []float64, gains []complex128, noise float64) {
 	phase, offset := 2*math.Pi*rng.Float64(), 400*(rng.Float64()-0.5)
 	row := make([]complex128, len(set.Subcarriers))
 	for i, f := range set.Frequencies() {
-		for j, delay := range delaysNS {
+		for j, delay := range delaysNs {
 			row[i] += gains[j] * cmplx.Rect(1, phase-2*math.Pi*f*(delay+offset)*1e-9)
 		}
 		row[i] += gaussian(rng, noise)
@@ -61,10 +61,10 @@ func TestTwoPathsWithinOneSample(t *testing.T) {
 			set := newSet(csi.Legacy())
 			measure(set, rng, 0, []float64{0, 30}, []complex128{1, cmplx.Rect(1, degrees*math.Pi/180)}, 2*math.Pow(10, -3.5))
 			paths := resolve(t, set, fit.PathOptions{Method: method})
-			if len(paths) != 2 || math.Abs(paths[1].DelayNS-30) > 5 {
+			if len(paths) != 2 || math.Abs(paths[1].DelayNs-30) > 5 {
 				t.Fatalf("%s at %v°: %+v", method, degrees, paths)
 			}
-			worst = max(worst, math.Abs(paths[1].DelayNS-30))
+			worst = max(worst, math.Abs(paths[1].DelayNs-30))
 		}
 		t.Logf("%s: worst error %.2f ns", method, worst)
 	}
@@ -90,8 +90,8 @@ func TestSeparatedPathsMeetTheCramerRaoBound(t *testing.T) {
 				t.Fatalf("%s: %+v", name, paths)
 			}
 			for j := 1; j < 3; j++ {
-				squares += math.Pow(paths[j].DelayNS-delays[j], 2) / (2 * trials)
-				reported += paths[j].DelayErrorNS / (2 * trials)
+				squares += math.Pow(paths[j].DelayNs-delays[j], 2) / (2 * trials)
+				reported += paths[j].DelayErrorNs / (2 * trials)
 			}
 		}
 		t.Logf("%s: error %.2f ns, bound %.2f, reported %.2f", name, math.Sqrt(squares), bound, reported)
@@ -124,7 +124,7 @@ func TestPathsFromManyRows(t *testing.T) {
 			continue
 		}
 		for j, p := range r.Paths {
-			if math.Abs(p.DelayNS-c.delays[j]) > 3 || math.Abs(p.GainDB-r.Paths[0].GainDB) > 1.5 {
+			if math.Abs(p.DelayNs-c.delays[j]) > 3 || math.Abs(p.GainDB-r.Paths[0].GainDB) > 1.5 {
 				t.Errorf("%+v: path %d is %+v", c, j, p)
 			}
 		}
@@ -135,7 +135,7 @@ func TestPursuitOnScatteredSubcarriers(t *testing.T) {
 	set := newSet([]int{-26, -25, -21, -18, -13, -11, -4, -1, 3, 9, 10, 16, 19, 24, 26})
 	measure(set, rand.New(rand.NewPCG(4, 4)), 0, []float64{0, 140}, []complex128{1, 0.5i}, 1e-3)
 	paths := resolve(t, set, fit.PathOptions{Method: fit.Pursuit})
-	if len(paths) != 2 || math.Abs(paths[1].DelayNS-140) > 2 || math.Abs(paths[1].PhaseDeg-90) > 5 {
+	if len(paths) != 2 || math.Abs(paths[1].DelayNs-140) > 2 || math.Abs(paths[1].PhaseDeg-90) > 5 {
 		t.Errorf("%+v", paths)
 	}
 	if _, err := fit.Paths(&csi.Cleaned{Set: *set}, fit.PathOptions{Method: fit.Pencil, Count: 2}); err == nil {
