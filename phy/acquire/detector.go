@@ -1,0 +1,185 @@
+// Package acquire finds 802.11a preambles in a stream of samples, with their
+// timing, carrier offset and DC (802.11a-1999, 17.3.3).
+//
+// The short training field repeats every 16 samples, so a normalised
+// autocorrelation at that lag nominates candidates at any level. Its threshold
+// is low enough for frames under the noise, and so passes much noise too. Each
+// candidate must then show the long training field, received through a short
+// impulse response.
+package acquire
+
+import (
+	"github.com/dot11a/dot11a/internal/kernel"
+	"github.com/dot11a/dot11a/phy/ofdm"
+)
+
+// Stream is the part of a stream that is at hand.
+type Stream struct {
+	Samples []complex64
+	First   int64 // the index in the stream of Samples[0]
+	Ended   bool  // no samples follow
+}
+
+// End returns the index that follows the last sample at hand.
+func (s Stream) End() int64 { return s.First + int64(len(s.Samples)) }
+
+// Slice returns the samples at hand from index from up to index to.
+func (s Stream) Slice(from, to int64) Stream {
+	from = min(max(from, s.First), s.End())
+	to = min(max(to, from), s.End())
+	return Stream{Samples: s.Samples[from-s.First : to-s.First], First: from}
+}
+
+// Preamble is a preamble that was found.
+type Preamble struct {
+	Start     int64     // the index of its first sample, by the first strong path
+	Frequency float64   // the carrier offset, in turns per sample
+	DC        complex64 // the radio's offset
+	Power     float32   // of the short training field, noise included
+	// Horizon is the index up to which the detector may have read. Short of the
+	// stream's end, the samples up to it are at hand and hold the SIGNAL field.
+	Horizon int64
+}
+
+const (
+	block = kernel.LagBlock
+	// span is the number of blocks under one window of the autocorrelation.
+	span = kernel.LagWindow + 1
+	// A window is compared with the one this many blocks earlier, which lies
+	// before the frame, and with this many that follow it.
+	background, rivals = span + 1, 5
+	// Samples that are needed before and after the end of a window.
+	lookback, lookahead = (background + span) * block, 320
+	// chunk is the number of windows computed at a time.
+	chunk = 512
+)
+
+// A threshold is what a preamble must reach.
+type threshold struct {
+	correlation float32 // squared; noise passes with probability exp(-120·correlation)
+	evidence    float64 // see fit
+}
+
+var (
+	quiet = threshold{0.24 * 0.24, 20}
+	// busy holds while a frame is on the air. Its symbols fool the
+	// autocorrelation more often than noise does, 802.11n repeats part of the
+	// preamble, and only a strong newcomer can be decoded anyway.
+	busy = threshold{0.38 * 0.38, 42}
+)
+
+// Detector finds the preambles of one stream, in order. What it finds does not
+// depend on how the samples arrive. The zero value is ready for use.
+type Detector struct {
+	next int64 // the next window to test; window w ends at sample w·block
+
+	first   int64 // the number of windows[0]
+	windows []kernel.Lag
+	store   [chunk + background + span]kernel.Lag
+	lags    [chunk + span]kernel.Lag
+
+	busyUntil int64
+	busyPower float32
+	notBefore int64
+
+	demodulator ofdm.Demodulator
+}
+
+// Reset prepares the detector for a new stream.
+func (d *Detector) Reset() {
+	d.next, d.windows, d.busyUntil, d.notBefore = 0, nil, 0, 0
+}
+
+// Oldest returns the index of the first sample that the detector still needs.
+func (d *Detector) Oldest() int64 { return max(d.next*block-lookback, 0) }
+
+// Occupy tells the detector that p, the last preamble, begins a frame of this
+// many samples.
+func (d *Detector) Occupy(p Preamble, samples int) {
+	d.busyUntil, d.busyPower = p.Start+int64(samples), p.Power
+	d.notBefore = p.Start + 2*ofdm.Size
+	d.next = max(d.next, (p.Start+ofdm.PreambleLen)/block)
+}
+
+// Next returns the next preamble, or false when it needs more samples. The
+// stream must begin at or before Oldest.
+func (d *Detector) Next(s Stream) (Preamble, bool) {
+	last := (s.End() - lookahead) / block
+	if s.Ended {
+		last = (s.End() - ofdm.PreambleLen/2 - ofdm.Size) / block
+	}
+	d.next = max(d.next, span)
+	for d.next <= last {
+		if d.next+rivals >= d.first+int64(len(d.windows)) || d.windows == nil {
+			d.correlate(s)
+		}
+		i, stop := int(d.next-d.first), min(int(last-d.first)+1, len(d.windows)-rivals)
+		for i < stop && !(d.windows[i].Score > quiet.correlation) {
+			i++
+		}
+		d.next = d.first + int64(i)
+		if i == stop {
+			continue
+		}
+		if p, ok := d.test(s, i); ok {
+			return p, true
+		}
+	}
+	return Preamble{}, false
+}
+
+// correlate computes the windows around d.next.
+func (d *Detector) correlate(s Stream) {
+	d.first = d.next - background
+	from := max(d.first, span)
+	n := int(min(s.End()/block-from+1, chunk)) &^ 3
+	lags := d.lags[:n+kernel.LagWindow-1]
+	kernel.Lags(lags, s.Samples[(from-span)*block-s.First:])
+	before := int(from - d.first)
+	d.windows = d.store[:before+n]
+	clear(d.windows[:before])
+	kernel.Windows(d.windows[before:], lags)
+}
+
+// test advances past window i, and confirms it if it is a peak.
+func (d *Detector) test(s Stream, i int) (Preamble, bool) {
+	w, end := d.windows[i], d.next*block
+	limit := quiet
+	if end-ofdm.Size < d.busyUntil && w.Energy > 0.7*d.busyPower*block*kernel.LagWindow {
+		limit = busy
+	}
+	d.next++
+	rise, height := d.rise(i)
+	if w.Score <= limit.correlation || height == 0 {
+		return Preamble{}, false
+	}
+	for j := i + 1; j <= i+rivals; j++ {
+		if _, h := d.rise(j); h > height {
+			return Preamble{}, false
+		}
+	}
+	d.next += rivals / 2
+	near := s.Slice(end-lookback, end+lookahead)
+	p, ok := d.confirm(near, end, w, rise, limit.evidence)
+	if whole := complex(w.Re, w.Im); !ok && whole != rise {
+		p, ok = d.confirm(near, end, w, whole, limit.evidence)
+	}
+	p.Horizon = end + lookahead
+	return p, ok && (d.notBefore == 0 || p.Start >= d.notBefore)
+}
+
+// rise returns the autocorrelation that is new in window i, and a height that
+// peaks where the window covers a whole short training field. A steady tone
+// correlates as well as a preamble, but it does so in the background too.
+func (d *Detector) rise(i int) (rise complex64, height float32) {
+	w, earlier := d.windows[i], d.windows[i-background]
+	rise, least := complex(w.Re, w.Im), quiet.correlation
+	if earlier.Score > 0.75*quiet.correlation && earlier.Score*earlier.Energy < 2*w.Energy {
+		rise, least = rise-complex(earlier.Re, earlier.Im), quiet.correlation*min(1+2*earlier.Score, 1.5)
+	}
+	score := ofdm.Norm(complex(real(rise)/w.Energy, imag(rise)/w.Energy))
+	if !(w.Score > quiet.correlation && score > least) {
+		return 0, 0
+	}
+	return rise, min(score, 1) * w.Energy
+}

@@ -1,0 +1,175 @@
+package equalize
+
+import (
+	"math"
+
+	"github.com/dot11a/dot11a/internal/kernel"
+	"github.com/dot11a/dot11a/phy/acquire"
+	"github.com/dot11a/dot11a/phy/coding"
+	"github.com/dot11a/dot11a/phy/ofdm"
+)
+
+// Equalizer turns the symbols of one frame at a time into soft bits. The zero
+// value is ready for use.
+type Equalizer struct {
+	slicer   kernel.Slicer
+	spectrum ofdm.Bins
+	window   ofdm.Window
+
+	training    *Training
+	demodulator ofdm.Demodulator
+	start       int       // of the frame, in the demodulator's samples
+	image       complex64 // the I/Q imbalance that is being removed
+
+	carrier, clock ramp
+	time           int
+	channel        channel
+	precision      precision
+	bits           int
+	known          bool // the points are given, not decided
+
+	squaredError float32 // over the data subcarriers
+	symbols      int     // that it covers
+}
+
+// open points the equalizer at a frame, and rewinds it to the training.
+func (e *Equalizer) open(t *Training, s acquire.Stream, start int64) {
+	e.training, e.start, e.image = t, int(start-s.First), 0
+	e.demodulator.Samples, e.demodulator.DC = s.Samples, t.dc
+	e.carrier, e.clock, e.time = t.carrier, t.clock, t.time
+	e.demodulator.Tune(t.carrier.rate, t.gain)
+}
+
+// Open begins the DATA field of the frame that starts at index start of s. Its
+// training must have been through Signal, and must stay as it is.
+func (e *Equalizer) Open(t *Training, s acquire.Stream, start int64) {
+	e.open(t, s, start)
+	e.channel = channel{response: t.response, noise: t.noise}
+	e.squaredError, e.symbols = 0, 0
+}
+
+// expect prepares the slicer for points of this many bits.
+func (e *Equalizer) expect(bits int, known bool) {
+	s := &e.slicer
+	e.bits, e.known = bits, known
+	s.Step = 2 * ofdm.Scale(bits)
+	s.PerStep = 1 / s.Step
+	s.Limit = ofdm.Bins{}
+	if !known {
+		limit := ofdm.Scale(bits) * float32(int(1)<<max(bits/2, 1)-1)
+		for _, i := range &ofdm.DataBins {
+			s.Limit.Re[i] = limit
+		}
+		if bits > 1 {
+			s.Limit.Im = s.Limit.Re
+		}
+	}
+	e.beginBlock()
+}
+
+func (e *Equalizer) beginBlock() {
+	s := &e.slicer
+	s.Cross, s.Energy, s.Error = ofdm.Bins{}, kernel.Plane{}, kernel.Plane{}
+	e.precision = e.channel.prepare(s, e.bits, e.known)
+}
+
+// Signal writes the soft bits of the SIGNAL field. It follows Train, and adds
+// what the field tells to that training.
+func (e *Equalizer) Signal(dst *coding.SoftSymbol) {
+	t := e.training
+	e.carrier, e.clock = t.carrier, t.clock
+	e.channel.response, e.channel.noise = t.response, t.noise
+	e.expect(1, false)
+	e.step(dst, 0, pilotsOf(0))
+	t.carrier, t.clock, t.time = e.carrier, e.clock, e.time
+}
+
+// step demaps one symbol. One that is not finite becomes erasures, and is
+// reported as false.
+func (e *Equalizer) step(dst *coding.SoftSymbol, symbol int, known *ofdm.Bins) bool {
+	e.advance(symbol)
+	turn, ok := e.followPilots(known)
+	if !ok {
+		*dst, e.slicer.Points = coding.SoftSymbol{}, ofdm.Bins{}
+		return false
+	}
+	rest, burst := e.decide(turn, known)
+	e.demap(dst, rest, burst)
+	return true
+}
+
+// Demap writes the soft bits of the first len(dst) DATA symbols, which have
+// this many bits on a subcarrier. It follows Open. Unless points is nil, it
+// appends the equalised data subcarriers to it.
+func (e *Equalizer) Demap(dst []coding.SoftSymbol, bits int, points []complex64) []complex64 {
+	e.expect(bits, false)
+	e.run(len(dst), e.training.estimator == Adaptive, func(n int) bool {
+		ok := e.step(&dst[n], n+1, pilotsOf(n+1))
+		if points != nil {
+			for _, i := range &ofdm.DataBins {
+				points = append(points, e.slicer.Points.At(i))
+			}
+		}
+		return ok
+	})
+	return points
+}
+
+// run calls step for each DATA symbol, and updates the noise, and the response
+// if told to follow it, between blocks.
+func (e *Equalizer) run(symbols int, follow bool, step func(n int) bool) {
+	for n := 0; n < symbols; {
+		good := 0
+		for end := min(n+e.channel.block(n), symbols); n < end; n++ {
+			if step(n) {
+				good++
+			}
+		}
+		if good == 0 {
+			continue
+		}
+		if !e.known {
+			for _, i := range &ofdm.DataBins {
+				e.squaredError += e.slicer.Error[i]
+			}
+			e.symbols += good
+		}
+		miss := e.channel.observe(&e.slicer, good)
+		if n == symbols {
+			break
+		}
+		if follow {
+			e.channel.follow(&miss, &e.slicer.Energy, good)
+		}
+		e.demodulator.Tune(e.carrier.rate, e.training.gain)
+		e.beginBlock()
+	}
+}
+
+// Quadrature looks for the BPSK on the Q axis that marks 802.11n in the first
+// DATA symbol and 802.11ac in the second. It says whether that is likelier than
+// BPSK on I, and whether it is beyond doubt. It may follow Open, and leaves the
+// frame open.
+func (e *Equalizer) Quadrature() (likely, sure bool) {
+	e.expect(1, false)
+	for symbol := 1; symbol <= 2; symbol++ {
+		e.advance(symbol)
+		turn, ok := e.followPilots(pilotsOf(symbol))
+		if !ok {
+			break
+		}
+		kernel.Decide(&e.slicer, &e.spectrum, turn, pilotsOf(symbol))
+		var lean, weight float32
+		z := &e.slicer.Points
+		for _, i := range &ofdm.DataBins {
+			lean += e.slicer.Weight[i] * (z.Im[i]*z.Im[i] - z.Re[i]*z.Re[i])
+			weight += e.slicer.Weight[i]
+		}
+		// lean is near weight on Q and near -weight on I.
+		deviation := float32(math.Sqrt(float64(2*weight) + float64(len(ofdm.DataBins))))
+		likely = likely || lean > 0.25*weight
+		sure = sure || lean > 0.6*weight && lean < 2*weight && weight > 8*deviation
+	}
+	e.carrier, e.clock, e.time = e.training.carrier, e.training.clock, e.training.time
+	return likely, sure
+}

@@ -1,0 +1,119 @@
+package equalize
+
+import (
+	"math"
+
+	"github.com/dot11a/dot11a/internal/kernel"
+	"github.com/dot11a/dot11a/phy/ofdm"
+)
+
+const tau = 2 * math.Pi
+
+// The variances of one symbol's random steps.
+const (
+	phaseNoise     = 6e-4 / (tau * tau) // in turns²: a linewidth of 25 Hz
+	frequencyNoise = 1e-12              // 20 Hz
+	timingNoise    = 1e-7               // in samples²
+)
+
+// SoftScale is the soft value of a log-likelihood ratio of 1. A frame that is
+// strong throughout has a smaller scale, so that its weak subcarriers do not
+// saturate with the others.
+const SoftScale = 6
+
+// pilotsOnly holds the known points of a symbol, by the polarity of its pilots.
+var pilotsOnly = func() (known [2]ofdm.Bins) {
+	for p, value := range ofdm.Pilots(0) {
+		known[0].Re[ofdm.PilotBins[p]], known[1].Re[ofdm.PilotBins[p]] = value, -value
+	}
+	return known
+}()
+
+func pilotsOf(symbol int) *ofdm.Bins {
+	if ofdm.Pilots(symbol)[0] > 0 {
+		return &pilotsOnly[0]
+	}
+	return &pilotsOnly[1]
+}
+
+// advance moves the trackers to a symbol, where SIGNAL is 0, and takes its
+// spectrum.
+func (e *Equalizer) advance(symbol int) {
+	at := ofdm.PreambleLen + symbol*ofdm.SymbolLen + ofdm.Guard - e.training.advance
+	dt := float64(at + ofdm.Size/2 - e.time)
+	e.time = at + ofdm.Size/2
+	e.carrier.predict(dt, phaseNoise, frequencyNoise)
+	e.clock.predict(dt, timingNoise, 0)
+
+	// The window follows the clock by whole samples.
+	slip := math.Floor(e.clock.value + 0.5)
+	e.window = ofdm.Window{
+		At:    e.start + at + int(slip),
+		Phase: e.carrier.value + e.carrier.rate*slip,
+		Delay: float32(float64(e.training.advance) + e.clock.value - slip),
+	}
+	e.demodulator.Spectrum(&e.spectrum, e.window)
+	if e.image != 0 {
+		var mirror ofdm.Bins
+		e.mirror(&mirror)
+		kernel.AddScaled(&e.spectrum, &e.spectrum, -e.image, &mirror)
+	}
+}
+
+// followPilots corrects the carrier by the symbol's pilots, and returns the
+// turn that the spectrum still needs. It reports false for a symbol that holds
+// samples which are not finite, or absurdly large.
+func (e *Equalizer) followPilots(known *ofdm.Bins) (turn complex64, ok bool) {
+	s, y := &e.slicer, &e.spectrum
+	var re, im float32
+	for _, i := range &ofdm.PilotBins {
+		w := s.Weight[i] * known.Re[i]
+		re += w * (y.Re[i]*s.Inverse.Re[i] - y.Im[i]*s.Inverse.Im[i])
+		im += w * (y.Re[i]*s.Inverse.Im[i] + y.Im[i]*s.Inverse.Re[i])
+	}
+	if !(ofdm.Norm(y.At(ofdm.PilotBins[0]))+ofdm.Norm(y.At(ofdm.PilotBins[2])) < 1e4) {
+		return 0, false
+	}
+	weight := float64(e.precision.pilots)
+	precision, weighted := 2*tau*tau*weight, 2*tau*float64(im)
+	if weight > 20 && re < 3*float32(math.Abs(float64(im))) {
+		// The angle is too wide for its sine, and may be a jump.
+		miss := ofdm.Turns(complex(re, im))
+		if miss*miss > 25*(e.carrier.valueVar+1/precision) {
+			e.carrier.valueVar += miss * miss
+		}
+		weighted = miss * precision
+	}
+	return smallPhasor(-e.carrier.correct(weighted, precision)), true
+}
+
+// decide slices the symbol and lets the decisions correct the carrier and the
+// clock. It returns the turn that the slicer's points still need, and the
+// factor by which the symbol is noisier than the frame.
+func (e *Equalizer) decide(turn complex64, known *ofdm.Bins) (rest complex64, burst float32) {
+	m := kernel.Decide(&e.slicer, &e.spectrum, turn, known)
+	burst = max(m.Weighted*(1/(1.6*float32(used))), 1)
+	sharpness := 2 / float64(burst)
+	change := e.carrier.correct(sharpness*tau*float64(m.Phase), sharpness*tau*tau*float64(m.Trusted*e.precision.reliability))
+	const perSample = tau / ofdm.Size // the phase slope of one sample of delay
+	e.clock.correct(-sharpness*perSample*float64(m.Slope), sharpness*perSample*perSample*float64(e.precision.slope))
+	return smallPhasor(-change), burst
+}
+
+// demap writes the soft bits of the slicer's points.
+func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, burst float32) {
+	s := &e.slicer
+	// A point at distance x from a boundary has the ratio 2·Step·x·Weight.
+	scale := min(2*s.Step*SoftScale/burst, 2*127*s.PerStep/e.precision.weight)
+	kernel.Demap(dst, &s.Points, turn, &s.Weight, scale, s.Step, e.bits)
+}
+
+// smallPhasor is ofdm.Phasor, but quick for small angles.
+func smallPhasor(turns float64) complex64 {
+	x := float32(tau * turns)
+	square := x * x
+	if square > 0.1 {
+		return ofdm.Phasor(turns)
+	}
+	return complex(1-square*(0.5-square*(1.0/24)), x*(1-square*(1.0/6)))
+}
