@@ -22,6 +22,9 @@ const (
 	minMovingRows  = 24
 )
 
+// movingFloor is the share of the power below which a residual counts as noise.
+const movingFloor = 1e-4
+
 // MovingOptions adjusts MovingPaths. The zero value is the usual choice.
 type MovingOptions struct {
 	Count int // how many paths; 0 lets the data choose
@@ -100,7 +103,7 @@ func MovingPaths(c *csi.Cleaned, options MovingOptions) (*Motion, error) {
 		}
 		// A path stays if it predicts rows that it was not fitted to.
 		previous = next
-		if r := test.search(test.response(next)); r+dynamicRange < 0.93*(least+dynamicRange) || options.Count > 0 {
+		if r := test.search(test.response(next)); r+movingFloor < 0.93*(least+movingFloor) || options.Count > 0 {
 			best, least, worse = next, r, 0
 		}
 	}

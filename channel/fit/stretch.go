@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/dot11a/dot11a/internal/cmat"
 )
@@ -16,19 +16,27 @@ import (
 // from. The last quarter in time is held out for its score.
 func trainingPart(rows int) int { return rows - rows/4 }
 
-// usualStep returns the median of the steps forward in time.
-func usualStep(times []float64) (float64, error) {
-	var steps []float64
+// timed reports whether most rows come later than the one before.
+func timed(times []float64) bool {
+	forward := 0
 	for i := 1; i < len(times); i++ {
-		if step := times[i] - times[i-1]; step > 0 {
-			steps = append(steps, step)
+		if times[i] > times[i-1] {
+			forward++
 		}
 	}
-	if len(steps) == 0 || len(steps) < len(times)/2 {
-		return 0, errors.New("the rows have no times of their own")
+	return forward > 0 && forward >= len(times)/2
+}
+
+// memory returns the least lag, in rows and up to most, at which the columns of x
+// correlate with themselves by under 0.2 on average. They must have mean 0.
+func memory(x *mat.Dense, most int) int {
+	rows, cols := x.Dims()
+	values := x.RawMatrix().Data[:rows*cols]
+	energy, lag := floats.Dot(values, values), 1
+	for lag < most && floats.Dot(values[lag*cols:], values[:len(values)-lag*cols]) > 0.2*energy {
+		lag += 1 + lag/4
 	}
-	slices.Sort(steps)
-	return steps[len(steps)/2], nil
+	return max(1, min(lag, most))
 }
 
 // stretch is a run of rows with no long gap in time.
@@ -45,10 +53,10 @@ const stretchGrid = 4
 
 // longestStretch returns the longest run of up to most rows.
 func longestStretch(times []float64, least, most int) (*stretch, error) {
-	step, err := usualStep(times)
-	if err != nil {
-		return nil, err
+	if !timed(times) {
+		return nil, errors.New("the rows have no times of their own")
 	}
+	step := usualStep(times)
 	s := &stretch{step: step}
 	for from, i := 0, 1; i <= len(times) && s.to-s.from < most; i++ {
 		if i-from > s.to-s.from {
