@@ -24,6 +24,8 @@ type CleanOptions struct {
 	Reference *Set
 	// KeepOutliers keeps every row that is not all zeros.
 	KeepOutliers bool
+	// InPlace lets Clean overwrite the set's rows, which halves the memory used.
+	InPlace bool
 }
 
 // Cleaned is a set whose rows share one phase and one timing.
@@ -40,7 +42,7 @@ type Cleaned struct {
 // Clean removes each row's common phase and timing offset and drops outliers: rows
 // whose shape or level is far from all the others'. The result does not depend on
 // the phase and delay that each row came with. Rows keep their level, and their
-// order too, unless their times are shuffled or reversed. s is not changed.
+// order too, unless their times are shuffled or reversed.
 func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
@@ -61,7 +63,9 @@ func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 
 	g := newGrid(s)
 	g.eachRow(len(c.Rows), func(a *aligner, i int) {
-		c.Rows[i] = slices.Clone(c.Rows[i])
+		if !options.InPlace {
+			c.Rows[i] = slices.Clone(c.Rows[i])
+		}
 		if inverse != nil {
 			cmplxs.Mul(c.Rows[i], inverse)
 		}

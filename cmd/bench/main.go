@@ -5,6 +5,7 @@ import "github.com/dot11a/dot11a/internal/app/cli"
 
 type commands struct {
 	Channels channelsCmd `cmd:"" help:"List the built-in channel models, or print one as a model file."`
+	Model    modelCmd    `cmd:"" help:"Turn measured channels into statistics, paths and models."`
 }
 
 func main() {
