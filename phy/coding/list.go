@@ -1,8 +1,10 @@
 package coding
 
 import (
+	"encoding/binary"
 	"math/bits"
-	"slices"
+
+	"github.com/dot11a/dot11a/internal/kernel"
 )
 
 // A detour makes a path from a likelier one, its parent. Read from the end of
@@ -10,10 +12,12 @@ import (
 // and follows the survivors from there. Every path is one chain of detours from
 // the best, at ever earlier nodes, and costs the sum of their extra costs.
 type detour struct {
-	node, cost           int32
-	oldest, older, newer uint8 // the triples of the branch
-	parent               int32 // where the parent's flips start in pathList.flips
-	next                 int32 // the next detour of the same cost, or 0
+	// place is 64 times the node, plus the two triples from which the branch
+	// starts. With more than four fields a detour would not stay in registers.
+	place  int
+	cost   int32
+	parent int32 // where the parent's flips start in pathList.flips
+	next   int32 // the next detour of the same cost, or 0
 }
 
 // pathList is the search's queue, which has a bucket for each cost.
@@ -27,8 +31,19 @@ type pathList struct {
 	// fromBest is the detours from the best path, the cheapest first.
 	fromBest []detour
 	// flips lists, for each path tried, the bits in which it differs from the
-	// best, the last first. A -1 ends each list.
-	flips []int32
+	// best, the last first. An empty flip ends each list.
+	flips []flip
+	bits  []byte // the path being tried, with a word to spare
+	// triples holds the part of a path that is being followed.
+	triples []uint8
+	extra   [128]kernel.Ways
+	near    [128 + 8]uint8
+}
+
+// A flip inverts bit first+i for each bit i of mask, which has at most 57.
+type flip struct {
+	first int
+	mask  uint64
 }
 
 type bucket struct{ first, count int32 }
@@ -59,6 +74,7 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 	}
 
 	l.reset(paths-1, within)
+	l.bits = append(append(l.bits[:0], out...), make([]byte, 8)...)
 	d.branchFromBest(soft)
 	for cost, tried := int32(0), 1; tried < paths && int(cost) < len(l.buckets); {
 		b := &l.buckets[cost]
@@ -70,18 +86,20 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 		b.first = p.next
 		tried++
 		flips := d.follow(soft, p)
-		flip(out, flips)
-		if accept(out) {
+		l.apply(flips)
+		if accept(l.bits[:len(out):len(out)]) {
+			copy(out, l.bits)
 			return dst, true
 		}
-		flip(out, flips)
+		l.apply(flips)
 	}
 	return dst, false
 }
 
-func flip(out []byte, places []int32) {
-	for _, t := range places {
-		out[t>>3] ^= 1 << (t & 7)
+func (l *pathList) apply(flips []flip) {
+	for _, f := range flips {
+		word := l.bits[f.first>>3:]
+		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)^f.mask<<(f.first&7))
 	}
 }
 
@@ -90,7 +108,7 @@ func (l *pathList) reset(wanted, within int) {
 	// bounds the cost of the last one wanted.
 	within = min(within, 2*128*(bits.Len(uint(wanted))+6))
 	l.buckets = append(l.buckets[:0], make([]bucket, within+1)...)
-	l.detours, l.flips = append(l.detours[:0], detour{}), append(l.flips[:0], -1)
+	l.detours, l.flips = append(l.detours[:0], detour{}), append(l.flips[:0], flip{})
 	l.limit, l.known, l.wanted = int32(within), 0, wanted
 }
 
@@ -106,31 +124,35 @@ func (l *pathList) push(p detour) {
 	}
 }
 
-// branch queues the other ways into the state that path p has at a node, among
-// the first choices triples.
-func (d *Decoder) branch(soft []Soft, p detour, choices uint8) {
-	var extra [8]int32
-	d.extraCosts(&extra, soft, int(p.node), p.oldest, p.older, p.newer)
-	l := &d.list
-	if p.cost+min(min(extra[1], extra[2], extra[3]), min(extra[4], extra[5], extra[6], extra[7])) > l.limit {
-		return
-	}
-	for e := uint8(1); e < choices; e++ {
-		// Only a soft value of -128 can make an extra cost negative.
-		if cost := p.cost + max(extra[e&7], 0); cost <= l.limit {
-			q := p
-			q.cost, q.oldest = cost, p.oldest^e
-			l.push(q)
+// branch queues the detours at nodes first to last from the path t, which has
+// the given cost and flips.
+func (d *Decoder) branch(soft []Soft, t []uint8, first, last int, cost, flips int32) {
+	l, n := &d.list, len(soft)/2
+	for ; first <= last && cost <= l.limit; first += len(l.extra) {
+		nodes := min(last+1-first, len(l.extra))
+		kernel.CompareWays(l.extra[:nodes], l.near[:], d.rows, soft, t, first, int(l.limit-cost))
+		if first+nodes-1 == (n-1)/3 {
+			l.near[nodes-1] &= 1<<tailChoices(n) - 1
+		}
+		binary.LittleEndian.PutUint64(l.near[nodes:], 0)
+		for at := 0; at < nodes; at += 8 {
+			for near := binary.LittleEndian.Uint64(l.near[at:]); near != 0; near &= near - 1 {
+				bit := bits.TrailingZeros64(near)
+				i, way := at+bit>>3, uint8(bit&7)
+				// Only a soft value of -128 can make an extra cost negative.
+				if c := cost + max(int32(l.extra[i][way]), 0); c <= l.limit {
+					l.push(detour{place: (first+i)<<6 | int(t[first+i-1]<<3|way), cost: c, parent: flips})
+				}
+			}
 		}
 	}
 }
 
 // branchFromBest queues the detours from the best path.
 func (d *Decoder) branchFromBest(soft []Soft) {
-	l, t, n := &d.list, d.triples, len(soft)/2
-	for k, choices := (n-1)/3, tailChoices(n); k > 1; k, choices = k-1, 8 {
-		d.branch(soft, detour{node: int32(k), oldest: t[k-2], older: t[k-1], newer: t[k]}, choices)
-	}
+	l := &d.list
+	d.branch(soft, d.triples, 2, (len(soft)/2-1)/3, 0, 0)
+	l.triples, _ = extend(l.triples[:0], len(d.triples))
 	l.fromBest = l.fromBest[:0]
 	for _, b := range l.buckets[:l.limit+1] {
 		for i := b.first; i != 0; i = l.detours[i].next {
@@ -141,44 +163,47 @@ func (d *Decoder) branchFromBest(soft []Soft) {
 
 // follow traces path p until it meets the best again, queues the detours from
 // it, and returns the bits in which it differs from the best.
-func (d *Decoder) follow(soft []Soft, p detour) []int32 {
-	l, best := &d.list, d.triples
-	start := len(l.flips)
-	for i := p.parent; l.flips[i] >= 3*(p.node-1); i++ {
-		l.flips = append(l.flips, l.flips[i])
+func (d *Decoder) follow(soft []Soft, p detour) []flip {
+	l, best, t := &d.list, d.triples, d.list.triples
+	start := int32(len(l.flips))
+	k, older, newer := p.place>>6-1, uint8(p.place&7), uint8(p.place>>3&7)
+	for i := p.parent; l.flips[i].mask != 0; i++ {
+		// The parent's bits hold from triple k on.
+		f := l.flips[i]
+		l.addFlip(f.first, f.mask&(^uint64(0)<<max(3*k-f.first, 0)))
 	}
-	for p.parent = int32(start); ; {
-		differs := p.oldest ^ best[p.node-2]
-		l.addFlips(3*(p.node-2), differs)
-		p.node, p.older, p.newer = p.node-1, p.oldest, p.older
-		if p.node < 2 || differs == 0 && p.newer == best[p.node] {
+	var mask uint64
+	for t[k] = newer; ; k-- {
+		t[k-1] = older
+		mask = mask<<3 | uint64(older^best[k-1])
+		if k < 2 || (older^best[k-1])|(newer^best[k]) == 0 {
 			break
 		}
-		p.oldest = d.survivor(int(p.node), p.older, p.newer)
-		d.branch(soft, p, 8)
+		if mask>>54 != 0 {
+			l.addFlip(3*(k-1), mask)
+			mask = 0
+		}
+		older, newer = d.survivor(k, older, newer), older
 	}
-	l.flips = append(l.flips, -1)
+	l.addFlip(3*(k-1), mask)
+	l.flips = append(l.flips, flip{})
+	d.branch(soft, t, k+1, p.place>>6-1, p.cost, start)
 
 	// From here on its detours are those of the best path.
 	for _, q := range l.fromBest {
 		if q.cost += p.cost; q.cost > l.limit {
 			break
 		}
-		if q.node <= p.node {
-			q.parent = p.parent
+		if q.place>>6 <= k {
+			q.parent = start
 			l.push(q)
 		}
 	}
 	return l.flips[start : len(l.flips)-1]
 }
 
-// addFlips lists the set bits of a triple that starts at bit first.
-func (l *pathList) addFlips(first int32, triple uint8) {
-	n := len(l.flips)
-	flips := slices.Grow(l.flips, 3)[:n+3]
-	for i := int32(2); i >= 0; i-- {
-		flips[n] = first + i
-		n += int(triple >> i & 1)
+func (l *pathList) addFlip(first int, mask uint64) {
+	if mask != 0 {
+		l.flips = append(l.flips, flip{first, mask})
 	}
-	l.flips = flips[:n]
 }

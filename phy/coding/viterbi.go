@@ -84,9 +84,13 @@ func tailChoices(n int) uint8 { return 2 << ((n - 1) % 3) }
 // lastTriple returns the best triple to lead into the tail of a terminated block.
 func (d *Decoder) lastTriple(soft []Soft) uint8 {
 	n := len(soft) / 2
-	var extra [8]int32
-	d.extraCosts(&extra, soft, (n-1)/3, 0, 0, 0)
-	allowed := extra[:tailChoices(n)]
+	if n%3 == 0 {
+		return d.survivor(n/3-1, 0, 0)
+	}
+	var extra [1]kernel.Ways
+	var near [1]uint8
+	kernel.CompareWays(extra[:], near[:], d.rows, soft, d.triples, (n-1)/3, 0)
+	allowed := extra[0][:tailChoices(n)]
 	return uint8(slices.Index(allowed, slices.Min(allowed)))
 }
 
@@ -156,51 +160,4 @@ func put24(out []byte, x uint32) []byte {
 		out[i] = byte(x >> (8 * i))
 	}
 	return nil
-}
-
-// nodeSigns gives the six coded bits of a node as ±1, by the node's three
-// triples with the oldest lowest.
-var nodeSigns = func() (signs [512][8]int8) {
-	for inputs := range signs {
-		var history uint
-		for t := range 9 {
-			history = history<<1 | uint(inputs>>t&1)
-			if pair := int8(kernel.CodedPair(history)); t >= 6 {
-				signs[inputs][2*t-12], signs[inputs][2*t-11] = pair&1*2-1, pair&2-1
-			}
-		}
-	}
-	return signs
-}()
-
-// extraCosts compares the eight ways into a state at node k. extra[e] becomes
-// what the path with oldest^e costs more than that with oldest, where a path
-// costs the magnitudes of the soft values that it contradicts.
-func (d *Decoder) extraCosts(extra *[8]int32, soft []Soft, k int, oldest, older, newer uint8) {
-	var padded [6]Soft
-	v := &padded
-	if soft = soft[6*k:]; len(soft) >= 6 {
-		v = (*[6]Soft)(soft)
-	} else {
-		copy(v[:], soft)
-	}
-	// Each is what it costs to invert one or two of the path's coded bits.
-	sign := &nodeSigns[(uint(newer)<<6|uint(older)<<3|uint(oldest))&511]
-	a0, b0 := int32(v[0])*int32(sign[0]), int32(v[1])*int32(sign[1])
-	a1, b1 := int32(v[2])*int32(sign[2]), int32(v[3])*int32(sign[3])
-	both2 := int32(v[4])*int32(sign[4]) + int32(v[5])*int32(sign[5])
-
-	row, at, step := &d.rows[k-1], stateIndex(k-1, oldest, older), uint8(1)<<(k&1*3)
-	// Metrics count a contradiction twice, so their differences are even.
-	own := int32(row[at] >> 3)
-	before := func(e uint8) int32 { return (int32(row[(at^e*step)&63]>>3) - own) >> 1 }
-	// Bit 0 of e reaches A0 and B0; bit 1 A0, A1 and B1; bit 2 A1, A2 and B2.
-	extra[0] = 0
-	extra[1] = before(1) + a0 + b0
-	extra[2] = before(2) + a0 + a1 + b1
-	extra[3] = before(3) + b0 + a1 + b1
-	extra[4] = before(4) + a1 + both2
-	extra[5] = before(5) + a0 + b0 + a1 + both2
-	extra[6] = before(6) + a0 + b1 + both2
-	extra[7] = before(7) + b0 + b1 + both2
 }
