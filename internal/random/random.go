@@ -10,8 +10,8 @@ import (
 // Source is a reusable generator. The zero value is ready for Start, and must
 // not be copied afterwards.
 type Source struct {
-	rand.ChaCha8
-	rand *rand.Rand
+	chacha rand.ChaCha8
+	rand   *rand.Rand
 }
 
 // Start moves s to the beginning of the stream that the three numbers name, and
@@ -21,9 +21,18 @@ func (s *Source) Start(seed, purpose, index uint64) *rand.Rand {
 	binary.LittleEndian.PutUint64(key[0:], seed)
 	binary.LittleEndian.PutUint64(key[8:], purpose)
 	binary.LittleEndian.PutUint64(key[16:], index)
-	s.Seed(key)
+	s.chacha.Seed(key)
 	if s.rand == nil {
-		s.rand = rand.New(&s.ChaCha8)
+		s.rand = rand.New(&s.chacha)
 	}
 	return s.rand
+}
+
+// Fill sets b to the next bytes of the stream.
+func (s *Source) Fill(b []byte) {
+	var word [8]byte
+	for len(b) > 0 {
+		binary.LittleEndian.PutUint64(word[:], s.chacha.Uint64())
+		b = b[copy(b, word[:]):]
+	}
 }
