@@ -4,6 +4,10 @@ package main
 import "github.com/dot11a/dot11a/internal/app/cli"
 
 type commands struct {
+	Sweep    sweepCmd    `cmd:"" help:"Measure PER and BER over rates and SNRs, with 95% intervals."`
+	Merge    mergeCmd    `cmd:"" help:"Join the shards of a sweep."`
+	Plot     plotCmd     `cmd:"" help:"Plot the results of sweeps together."`
+	Replay   replayCmd   `cmd:"" help:"Write one frame of a sweep, such as a failed one, as a recording."`
 	Channels channelsCmd `cmd:"" help:"List the built-in channel models, or print one as a model file."`
 	Model    modelCmd    `cmd:"" help:"Turn measured channels into statistics, paths and models."`
 }

@@ -26,8 +26,26 @@ type Sheet struct {
 	Notes   []string     // lines of small text under the title
 	Panels  []*plot.Plot // nil leaves a gap
 	Columns int          // 0: one for a single panel, or else two
+	Legend  []Key        // for all the panels, to their right
 	// Width and Height are those of a panel; 0 means 5.5 and 3.8 inches.
 	Width, Height vg.Length
+}
+
+// Key is one line of a legend.
+type Key struct {
+	Label   string
+	Samples []plot.Thumbnailer
+}
+
+// legend returns the sheet's legend, and the width to leave for it.
+func (s Sheet) legend() (l plot.Legend, width vg.Length) {
+	l = plot.NewLegend()
+	l.TextStyle.Font, l.Top, l.Left, l.Padding = sans(9), true, true, 3
+	for _, k := range s.Legend {
+		l.Add(k.Label, k.Samples...)
+		width = max(width, l.ThumbnailWidth+l.TextStyle.Width(k.Label)+12)
+	}
+	return l, width
 }
 
 var canvases = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
@@ -60,7 +78,8 @@ func (s Sheet) Save(name string) error {
 	if s.Title != "" {
 		head += titleHeight
 	}
-	width := cmp.Or(s.Width, 5.5*vg.Inch) * vg.Length(columns)
+	legend, side := s.legend()
+	width := cmp.Or(s.Width, 5.5*vg.Inch)*vg.Length(columns) + side
 	height := cmp.Or(s.Height, 3.8*vg.Inch)*vg.Length(rows) + head
 	canvas := canvases[strings.ToLower(filepath.Ext(name))](width, height)
 	page := draw.New(canvas)
@@ -83,13 +102,14 @@ func (s Sheet) Save(name string) error {
 	}
 	tiles := draw.Tiles{
 		Rows: rows, Cols: columns, PadX: 2 * margin, PadY: 1.5 * margin,
-		PadTop: head + margin/2, PadBottom: margin, PadLeft: margin, PadRight: 1.5 * margin,
+		PadTop: head + margin/2, PadBottom: margin, PadLeft: margin, PadRight: 1.5*margin + side,
 	}
 	for i, p := range s.Panels {
 		if p != nil {
 			p.Draw(tiles.At(page, i%columns, i/columns))
 		}
 	}
+	legend.Draw(draw.Crop(page, width-side, 0, 0, -head-titleHeight))
 	err := atomicfile.Write(name, func(w io.Writer) error {
 		_, err := canvas.WriteTo(w)
 		return err

@@ -76,7 +76,7 @@ func roundTicks(low, high float64) []plot.Tick {
 // it after adding the series, none of which may reach 0.
 func Log(a *plot.Axis, low, high float64) {
 	a.Min, a.Max, a.Scale = low, high, plot.LogScale{}
-	a.Tick.Marker = plot.LogTicks{Prec: -1}
+	a.Tick.Marker = plot.LogTicks{Prec: 3}
 }
 
 // finite returns the points whose coordinates are both finite.
