@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -49,7 +50,8 @@ func patiently(f func() error) error {
 
 // Device is an open radio. Its methods are safe for concurrent use.
 type Device struct {
-	info Info
+	info       Info
+	stallTicks atomic.Int32
 
 	mu     sync.Mutex // guards active and closed
 	active *stream
@@ -64,6 +66,7 @@ type Device struct {
 // serial means the only radio there is. Several matches are an error.
 func Open(serial string) (*Device, error) {
 	d := new(Device)
+	d.stallTicks.Store(stallTicks)
 	err := withList(func(list *deviceList, serials []string) error {
 		i, err := choose(serials, serial)
 		if err != nil {

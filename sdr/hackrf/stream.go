@@ -29,7 +29,7 @@ type stream struct {
 func (s *stream) checkProgress() error {
 	if n := s.buffers.Load(); n != s.seen {
 		s.seen, s.stalled = n, 0
-	} else if s.stalled++; s.stalled >= stallTicks {
+	} else if s.stalled++; s.stalled >= int(s.device.stallTicks.Load()) {
 		return disconnected(errors.New("no samples are moving"))
 	}
 	return nil
