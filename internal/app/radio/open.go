@@ -19,7 +19,7 @@ import (
 var Workers = sync.OnceValue(func() int {
 	const otherStages = 6
 	workers := min(runtime.GOMAXPROCS(0), 4)
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 2*workers+otherStages))
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+otherStages))
 	return workers
 })
 
