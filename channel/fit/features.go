@@ -73,12 +73,6 @@ func newFeatures(s *csi.Set) (features, error) {
 	return f, nil
 }
 
-// columns returns a view of columns from up to to.
-func (f features) columns(from, to int) *mat.Dense {
-	rows, _ := f.Dims()
-	return f.Slice(0, rows, from, to).(*mat.Dense)
-}
-
 // polynomials returns orthogonal polynomials of orders from 0, a column each,
 // scaled so that a profile's product with them gives coefficients whose squares
 // sum to its mean square.
@@ -122,6 +116,20 @@ func scaled(x *mat.Dense, scales []float64) *mat.Dense {
 	out := mat.DenseCopyOf(x)
 	for i := range out.RawMatrix().Rows {
 		floats.Mul(out.RawRowView(i), scales)
+	}
+	return out
+}
+
+// centred returns a copy of x with each column less its mean.
+func centred(x *mat.Dense) *mat.Dense {
+	out := mat.DenseCopyOf(x)
+	rows, cols := x.Dims()
+	mean := make([]float64, cols)
+	for i := range rows {
+		floats.AddScaled(mean, 1/float64(rows), x.RawRowView(i))
+	}
+	for i := range rows {
+		floats.Sub(out.RawRowView(i), mean)
 	}
 	return out
 }

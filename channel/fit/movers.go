@@ -18,7 +18,7 @@ import (
 
 // Mover is a part of the channel that changes independently of the others.
 type Mover struct {
-	DelayNS float64 `json:"delay_ns"` // after the strongest still path
+	DelayNs float64 `json:"delay_ns"` // after the strongest still path
 	// DopplerHz is the peak of its spectrum, or nil if the rows' times give none.
 	DopplerHz *float64 `json:"doppler_hz"`
 	PowerDB   float64  `json:"power_db"` // against the whole channel
@@ -85,7 +85,7 @@ func FindMovers(c *csi.Cleaned, count int, seed uint64) (*Movers, error) {
 	for j := range count {
 		mixing := cmat.Col(ica.Mixing, j)
 		source := Mover{
-			DelayNS: seen.delayNS(mixing), PowerDB: decibels(cmat.Energy(mixing)),
+			DelayNs: seen.delayNs(mixing), PowerDB: decibels(cmat.Energy(mixing)),
 			Signal: cmat.MulVec(nil, changes, cmat.Row(ica.Unmixing, j)),
 		}
 		cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(meanSquare(source.Signal))/2), source.Signal)
@@ -161,8 +161,8 @@ func (v *visible) project(row []complex128) []complex128 {
 	return row
 }
 
-// delayNS returns the delay of the path that would look most like this change.
-func (v *visible) delayNS(change []complex128) float64 {
+// delayNs returns the delay of the path that would look most like this change.
+func (v *visible) delayNs(change []complex128) float64 {
 	match := make([]float64, len(v.delays))
 	for d, echo := range v.echoes {
 		match[d] = cmat.Abs2(cmat.Dot(echo, change)) / (cmat.Energy(echo) + 1e-6)

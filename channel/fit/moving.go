@@ -35,7 +35,7 @@ type MovingOptions struct {
 // MovingPath is a path that keeps its speed. Each packet's own phase and timing
 // hide what all paths share, so every figure is against the strongest path.
 type MovingPath struct {
-	DelayNS   float64 `json:"delay_ns"`
+	DelayNs   float64 `json:"delay_ns"`
 	DopplerHz float64 `json:"doppler_hz"`
 	GainDB    float64 `json:"gain_db"`
 }
@@ -119,11 +119,11 @@ func MovingPaths(c *csi.Cleaned, options MovingOptions) (*Motion, error) {
 func (m *Motion) describe(all *scene, waves []wave, run *stretch, c *csi.Cleaned) {
 	for _, w := range waves {
 		m.Paths = append(m.Paths, MovingPath{
-			DelayNS:   0 - math.Remainder(w.slope, 2*math.Pi)*1e9/(2*math.Pi*c.SpacingHz),
+			DelayNs:   0 - math.Remainder(w.slope, 2*math.Pi)*1e9/(2*math.Pi*c.SpacingHz),
 			DopplerHz: run.hertz(w.turn), GainDB: decibels(cmat.Abs2(w.gain)),
 		})
 	}
-	slices.SortStableFunc(m.Paths, func(a, b MovingPath) int { return cmp.Compare(a.DelayNS, b.DelayNS) })
+	slices.SortStableFunc(m.Paths, func(a, b MovingPath) int { return cmp.Compare(a.DelayNs, b.DelayNs) })
 	response, n := all.response(waves), len(all.index)
 	m.Times = c.Times[run.from:run.to]
 	for i, row := range all.rows {

@@ -46,11 +46,11 @@ func (c capture) of(response func(i int, t float64, hz []float64) []complex128) 
 	return s
 }
 
-func echoes(hz, delaysNS []float64, gains ...complex128) []complex128 {
+func echoes(hz, delaysNs []float64, gains ...complex128) []complex128 {
 	row := make([]complex128, len(hz))
 	for p, gain := range gains {
 		for k, f := range hz {
-			row[k] += gain * cmplx.Rect(1, -2*math.Pi*f*delaysNS[p]*1e-9)
+			row[k] += gain * cmplx.Rect(1, -2*math.Pi*f*delaysNs[p]*1e-9)
 		}
 	}
 	return row
@@ -82,7 +82,7 @@ func planted(c capture, paths []MovingPath) *csi.Set {
 		row := make([]complex128, len(hz))
 		for j, p := range paths {
 			gain := cmplx.Rect(math.Sqrt(math.Pow(10, p.GainDB/10)/power), float64(j)*float64(c.seed)+2*math.Pi*(p.DopplerHz+17)*t)
-			cmplxs.Add(row, echoes(hz, []float64{p.DelayNS}, gain))
+			cmplxs.Add(row, echoes(hz, []float64{p.DelayNs}, gain))
 		}
 		return row
 	})
@@ -90,17 +90,17 @@ func planted(c capture, paths []MovingPath) *csi.Set {
 
 // pathErrors returns the worst error in delay, and in Doppler against 5% of it or
 // half a hertz.
-func pathErrors(got, want []MovingPath) (delayNS, doppler float64) {
+func pathErrors(got, want []MovingPath) (delayNs, doppler float64) {
 	if len(got) != len(want) {
 		return math.Inf(1), math.Inf(1)
 	}
 	for _, w := range want {
-		distance := func(p MovingPath) float64 { return math.Hypot(p.DelayNS-w.DelayNS, p.DopplerHz-w.DopplerHz) }
+		distance := func(p MovingPath) float64 { return math.Hypot(p.DelayNs-w.DelayNs, p.DopplerHz-w.DopplerHz) }
 		g := slices.MinFunc(got, func(a, b MovingPath) int { return int(distance(a) - distance(b)) })
-		delayNS = max(delayNS, math.Abs(g.DelayNS-w.DelayNS))
+		delayNs = max(delayNs, math.Abs(g.DelayNs-w.DelayNs))
 		doppler = max(doppler, math.Abs(g.DopplerHz-w.DopplerHz)/max(10, math.Abs(w.DopplerHz)))
 	}
-	return delayNS, doppler
+	return delayNs, doppler
 }
 
 func TestMovingPathsComeBack(t *testing.T) {
@@ -133,7 +133,7 @@ func BenchmarkMovingPathsAccuracy(b *testing.B) {
 	for seed := uint64(0); b.Loop(); seed++ {
 		rng, paths := rand.New(rand.NewPCG(seed, 9)), []MovingPath{{}}
 		for range 2 {
-			paths = append(paths, MovingPath{paths[len(paths)-1].DelayNS + 40 + 210*rng.Float64(),
+			paths = append(paths, MovingPath{paths[len(paths)-1].DelayNs + 40 + 210*rng.Float64(),
 				math.Copysign(10+190*rng.Float64(), rng.NormFloat64()), -1 - 11*rng.Float64()})
 		}
 		m, err := MovingPaths(cleanedOf(b, planted(capture{seed: seed, rows: 500}, paths)), MovingOptions{})
@@ -185,8 +185,8 @@ func TestScatterersComeBack(t *testing.T) {
 			for _, i := range c.Source {
 				want = append(want, powers[j][i])
 			}
-			if r := stat.Correlation(cluster.Power, want, nil); r < 0.95 || math.Abs(cluster.DelayNS-delays[2*j]) > 10 {
-				t.Errorf("seed %d: cluster %d is at %.0f ns, and its power correlates by %.3f", seed, j, cluster.DelayNS, r)
+			if r := stat.Correlation(cluster.Power, want, nil); r < 0.95 || math.Abs(cluster.DelayNs-delays[2*j]) > 10 {
+				t.Errorf("seed %d: cluster %d is at %.0f ns, and its power correlates by %.3f", seed, j, cluster.DelayNs, r)
 			} else {
 				t.Logf("correlation %.4f", r)
 			}
@@ -217,8 +217,8 @@ func TestMoversComeBack(t *testing.T) {
 				want = append(want, movers[j](at))
 			}
 			r := cmplx.Abs(cmplxs.Dot(want, source.Signal)) / cmplxs.Norm(want, 2) / cmplxs.Norm(source.Signal, 2)
-			if hz := math.Abs(*source.DopplerHz); r < 0.95 || math.Abs(source.DelayNS-delays[2+j]) > 15 || math.Abs(hz-[]float64{31, 84, 5}[j]) > 3 {
-				t.Errorf("seed %d: mover %d is at %.0f ns and %.1f Hz, and correlates by %.3f", seed, j, source.DelayNS, hz, r)
+			if hz := math.Abs(*source.DopplerHz); r < 0.95 || math.Abs(source.DelayNs-delays[2+j]) > 15 || math.Abs(hz-[]float64{31, 84, 5}[j]) > 3 {
+				t.Errorf("seed %d: mover %d is at %.0f ns and %.1f Hz, and correlates by %.3f", seed, j, source.DelayNs, hz, r)
 			} else {
 				t.Logf("correlation %.4f", r)
 			}

@@ -23,10 +23,10 @@ const minSeparableRows = 40
 
 // Scatterer is a cluster of paths whose power rises and falls as one.
 type Scatterer struct {
-	DelayNS float64 `json:"delay_ns"` // of its peak, after the earliest cluster's
-	// WidthNS is its width at half power, which the bandwidth alone makes about 70
+	DelayNs float64 `json:"delay_ns"` // of its peak, after the earliest cluster's
+	// WidthNs is its width at half power, which the bandwidth alone makes about 70
 	// ns at 20 MHz.
-	WidthNS float64 `json:"width_ns"`
+	WidthNs float64 `json:"width_ns"`
 	Share   float64 `json:"share"` // of the power
 	// Profile is its share of its own power at each delay, and Power its power in
 	// each row, against the mean row's.
@@ -37,7 +37,7 @@ type Scatterer struct {
 // Scatterers is a channel's delay profile as a sum of clusters.
 type Scatterers struct {
 	Clusters []Scatterer `json:"clusters"` // earliest first
-	DelaysNS []float64   `json:"delays_ns"`
+	DelaysNs []float64   `json:"delays_ns"`
 	// Explained is the share of the held-out profiles' energy that the clusters
 	// explain, and Baseline the share that one profile of fixed shape does.
 	Explained float64 `json:"held_out_explained"`
@@ -111,18 +111,18 @@ func thinned(x *mat.Dense, n int) *mat.Dense {
 
 // delayProfiles returns each row's power against delay, at three points in each
 // step that the bandwidth resolves, over the delays that hold the set's power.
-func delayProfiles(c *csi.Cleaned) (delaysNS []float64, profiles *mat.Dense) {
+func delayProfiles(c *csi.Cleaned) (delaysNs []float64, profiles *mat.Dense) {
 	hz := c.Frequencies()
 	span := hz[len(hz)-1] - hz[0] + float64(c.Step())*c.SpacingHz
 	cells := int(span / (float64(c.Step()) * c.SpacingHz))
 	for i := -cells; i < 2*cells; i++ {
-		delaysNS = append(delaysNS, float64(i)*1e9/(3*span))
+		delaysNs = append(delaysNs, float64(i)*1e9/(3*span))
 	}
-	transform := cmat.Build(len(delaysNS), len(hz), func(d, k int) complex128 {
+	transform := cmat.Build(len(delaysNs), len(hz), func(d, k int) complex128 {
 		taper := 0.6 + 0.4*math.Cos(2*math.Pi*(hz[k]-(hz[0]+hz[len(hz)-1])/2)/span)
-		return cmplx.Rect(taper, -2*math.Pi*hz[k]*delaysNS[d]*1e-9)
+		return cmplx.Rect(taper, -2*math.Pi*hz[k]*delaysNs[d]*1e-9)
 	})
-	mean := make([]float64, len(delaysNS))
+	mean := make([]float64, len(delaysNs))
 	for _, row := range c.Sample(500).Rows {
 		for d := range mean {
 			mean[d] += cmat.Abs2(cmat.Dot(cmat.Row(transform, d), row))
@@ -141,7 +141,7 @@ func delayProfiles(c *csi.Cleaned) (delaysNS []float64, profiles *mat.Dense) {
 			out[d] = scale * cmat.Abs2(cmat.Dot(cmat.Row(transform, from+d), row))
 		}
 	}
-	return delaysNS[from:to], profiles
+	return delaysNs[from:to], profiles
 }
 
 func (s *Scatterers) describe(n *reduce.NMF, delays []float64) {
@@ -153,16 +153,16 @@ func (s *Scatterers) describe(n *reduce.NMF, delays []float64) {
 		part.Share = stat.Mean(part.Power, nil)
 		peak := floats.MaxIdx(part.Profile)
 		early, late := halfPower(part.Profile, peak, -1), halfPower(part.Profile, peak, 1)
-		part.DelayNS, part.WidthNS = delays[peak]+pitch*(late-early)/2, pitch*(late+early)
+		part.DelayNs, part.WidthNs = delays[peak]+pitch*(late-early)/2, pitch*(late+early)
 		s.Clusters = append(s.Clusters, part)
 	}
-	slices.SortFunc(s.Clusters, func(a, b Scatterer) int { return cmp.Compare(a.DelayNS, b.DelayNS) })
-	origin := s.Clusters[0].DelayNS
+	slices.SortFunc(s.Clusters, func(a, b Scatterer) int { return cmp.Compare(a.DelayNs, b.DelayNs) })
+	origin := s.Clusters[0].DelayNs
 	for j := range s.Clusters {
-		s.Clusters[j].DelayNS -= origin
+		s.Clusters[j].DelayNs -= origin
 	}
-	s.DelaysNS = slices.Clone(delays)
-	floats.AddConst(-origin, s.DelaysNS)
+	s.DelaysNs = slices.Clone(delays)
+	floats.AddConst(-origin, s.DelaysNs)
 }
 
 // halfPower returns how many places from its peak a profile falls to half.
