@@ -104,7 +104,7 @@ var routines = map[string]func(in inputs) answers{
 	},
 	"moments": func(in inputs) answers {
 		moments := make([]complex128, 4)
-		for n, h := range must(must(reduce.MatchMoments(reduce.FIR(in["taps"].vector()), 4)).Impulse()) {
+		for n, h := range must(must(reduce.MatchMoments(reduce.FIR(in["taps"].vector()), []float64{0, 0, 0, 0})).Impulse()) {
 			for k := range moments {
 				moments[k] += h * complex(math.Pow(float64(n), float64(k)), 0)
 			}

@@ -22,7 +22,8 @@ type Tones struct {
 	// the residual.
 	Covariance *mat.SymDense
 
-	information *mat.SymDense // half the Gauss-Newton Hessian of the residual's energy
+	ridge, cost float64
+	information *mat.SymDense // half the Gauss-Newton Hessian of the cost
 	descent     *mat.VecDense // half its downhill gradient
 }
 
@@ -35,21 +36,28 @@ func Steering(x, frequencies []float64) *mat.CDense {
 // by variable projection. y has a row for each position in x, which need not be
 // evenly spaced. Starts come from MatchingPursuit or MatrixPencil.
 func FitTones(x []float64, y mat.CMatrix, start []float64) (*Tones, error) {
+	return FitTonesRidge(x, y, start, 0)
+}
+
+// FitTonesRidge is FitTones with ridge times the amplitudes' energy added to the
+// residual's. Where y is not quite a sum of tones, that keeps pairs of them from
+// closing in on each other with huge amplitudes that cancel.
+func FitTonesRidge(x []float64, y mat.CMatrix, start []float64, ridge float64) (*Tones, error) {
 	n := len(start)
 	if n == 0 || n >= len(x) {
 		return nil, fmt.Errorf("fitting tones: %d positions cannot give %d tones", len(x), n)
 	}
-	t, err := project(x, y, slices.Clone(start))
+	t, err := project(x, y, slices.Clone(start), ridge)
 	if err != nil {
 		return nil, fmt.Errorf("fitting tones: %w", err)
 	}
 	for round, damping := 0, 1e-3; round < 60 && damping < 1e6; round++ {
 		next := t.step(x, y, damping)
-		if next == nil || !(energy(next.Residual) < energy(t.Residual)) {
+		if next == nil || !(next.cost < t.cost) {
 			damping *= 10
 			continue
 		}
-		settled := energy(next.Residual) > (1-1e-6)*energy(t.Residual)
+		settled := next.cost > (1-1e-6)*t.cost
 		if t, damping = next, damping/10; settled {
 			break
 		}
@@ -76,30 +84,33 @@ func (t *Tones) step(x []float64, y mat.CMatrix, damping float64) *Tones {
 		return nil
 	}
 	move.AddVec(&move, mat.NewVecDense(len(t.Frequencies), t.Frequencies))
-	next, _ := project(x, y, move.RawVector().Data)
+	next, _ := project(x, y, move.RawVector().Data, t.ridge)
 	return next
 }
 
 // project returns the best amplitudes for fixed frequencies.
-func project(x []float64, y mat.CMatrix, frequencies []float64) (*Tones, error) {
+func project(x []float64, y mat.CMatrix, frequencies []float64, ridge float64) (*Tones, error) {
 	n := len(frequencies)
 	a := Steering(x, frequencies)
-	inverse, err := cmat.Solve(cmat.Mul(a.H(), a), a.H())
+	gram := cmat.Mul(a.H(), a)
+	cmat.AddDiagonal(gram, complex(ridge, 0))
+	inverse, _, err := cmat.InvertPositive(gram)
 	if err != nil {
 		return nil, err
 	}
-	t := &Tones{Frequencies: frequencies, Amplitudes: cmat.Mul(inverse, y),
+	inverse = cmat.Mul(inverse, a.H())
+	t := &Tones{Frequencies: frequencies, ridge: ridge, Amplitudes: cmat.Mul(inverse, y),
 		information: mat.NewSymDense(n, nil), descent: mat.NewVecDense(n, nil)}
 	t.Residual = cmat.AddScaled(y, -1, cmat.Mul(a, t.Amplitudes))
-	if !cmat.Finite(t.Residual.RawCMatrix().Data) {
+	if t.cost = energy(t.Residual) + ridge*energy(t.Amplitudes); math.IsNaN(t.cost - t.cost) {
 		return nil, cmat.ErrNotFinite
 	}
 
 	// Only the part of each tone's derivative that no amplitude can imitate tells
 	// anything about its frequency.
 	d := cmat.Build(len(x), n, func(i, j int) complex128 { return complex(0, x[i]) * a.At(i, j) })
-	d = cmat.AddScaled(d, -1, cmat.Mul(a, cmat.Mul(inverse, d)))
-	overlap, pull := cmat.Mul(d.H(), d), cmat.Mul(d.H(), t.Residual)
+	unlike := cmat.AddScaled(d, -1, cmat.Mul(a, cmat.Mul(inverse, d)))
+	overlap, pull := cmat.Mul(d.H(), unlike), cmat.Mul(d.H(), t.Residual)
 	for j := range n {
 		own := cmat.Row(t.Amplitudes, j)
 		t.descent.SetVec(j, real(cmat.Dot(own, cmat.Row(pull, j))))

@@ -34,8 +34,8 @@ type Graph struct {
 
 // tie is a weight on a landmark or a row.
 type tie struct {
-	index int
-	weight   float64
+	index  int
+	weight float64
 }
 
 // NewGraph builds the graph of the rows of x, on landmarks from k-means.

@@ -25,12 +25,12 @@ func ExampleLyapunov() {
 	// Output: 4.00
 }
 
-// The gain at frequency zero is kept exactly.
+// The gain at the two frequencies is kept exactly.
 func ExampleMatchMoments() {
-	small, _ := reduce.MatchMoments(reduce.FIR([]complex128{1, 2, 3, 2, 1}), 2)
+	small, _ := reduce.MatchMoments(reduce.FIR([]complex128{1, 2, 3, 2, 1}), []float64{0, 0.25})
 	h, _ := small.Impulse()
-	fmt.Printf("%.3f\n", cmplx.Abs(reduce.Response(h, 0)))
-	// Output: 9.000
+	fmt.Printf("%.3f %.3f\n", cmplx.Abs(reduce.Response(h, 0)), cmplx.Abs(reduce.Response(h, 0.25)))
+	// Output: 9.000 1.000
 }
 
 func ExampleQuadrature() {

@@ -83,7 +83,7 @@ func timeLags(s series) []lag {
 		}
 		b := bins[key]
 		sum.distance, sum.change, sum.weight = sum.distance+b.distance, sum.change+b.change, sum.weight+b.weight
-		if sum.weight >= max(plenty/10, 20) {
+		if sum.weight >= max(plenty/3, 20) {
 			lags = append(lags, lag{distance: sum.distance / sum.weight, change: sum.change / sum.weight, weight: min(sum.weight/plenty, 1)})
 			sum = lag{}
 		}

@@ -108,8 +108,8 @@ type pathSearch struct {
 	// floor is the share of the power below which a residual counts as noise, however
 	// many rows were averaged: no radio's response is known much better than -40 dB.
 	floor float64
-	// mostPower bounds the sum of the paths' powers. Huge gains that cancel are a way
-	// to imitate a filter, not paths.
+	// mostPower is the sum of the paths' powers beyond which they are regularised. Huge
+	// gains that cancel are a way to imitate a filter, not paths.
 	mostPower float64
 }
 
@@ -130,7 +130,7 @@ func newPathSearch(set *csi.Set) (*pathSearch, error) {
 	for columns < min(pca.Rank, MaxPaths) && pca.Variances[columns] > 0.01*pca.Variances[0] {
 		columns, total = columns+1, total+pca.Variances[columns]
 	}
-	s := &pathSearch{set: set, x: indices(set), step: set.Step(), steady: pca.Variances[0] / total, floor: 1e-4, mostPower: 30}
+	s := &pathSearch{set: set, x: indices(set), step: set.Step(), steady: pca.Variances[0] / total, floor: 1e-4, mostPower: 10}
 	s.y = cmat.Build(len(set.Subcarriers), columns, func(i, j int) complex128 {
 		return pca.Components[j][i] * complex(math.Sqrt(pca.Variances[j]/total), 0)
 	})
@@ -156,7 +156,7 @@ func (s *pathSearch) run(methods []Method, count int) *candidate {
 		if worse++; next == nil {
 			continue
 		}
-		cost := samples*math.Log(next.residual+s.floor) + float64(n*(3+2*columns))*math.Log(samples)
+		cost := samples*math.Log(next.residual+s.floor) + float64(len(next.Frequencies)*(3+2*columns))*math.Log(samples)
 		if previous = next; cost < leastCost || count > 0 {
 			best, leastCost, worse = next, cost, 0
 		}
@@ -180,8 +180,8 @@ func (s *pathSearch) best(methods []Method, n int, previous *candidate) *candida
 			starts = s.pencilStarts(n)
 		}
 		for _, start := range starts {
-			tones, err := estimate.FitTones(s.x, s.y, start)
-			if err != nil || math.Pow(cmat.Norm(tones.Amplitudes), 2)*float64(len(s.x)) > s.mostPower {
+			tones, err := s.refine(start)
+			if err != nil {
 				continue
 			}
 			if residual := math.Pow(cmat.Norm(tones.Residual), 2); best == nil || residual < 0.999*best.residual {
@@ -190,6 +190,25 @@ func (s *pathSearch) best(methods []Method, n int, previous *candidate) *candida
 		}
 	}
 	return best
+}
+
+// refine places paths by maximum likelihood. If that needs regularising, paths that
+// then fall together become one.
+func (s *pathSearch) refine(start []float64) (*estimate.Tones, error) {
+	width := float64(len(s.x))
+	tones, err := estimate.FitTones(s.x, s.y, start)
+	if err == nil && math.Pow(cmat.Norm(tones.Amplitudes), 2)*width <= s.mostPower {
+		return tones, nil
+	}
+	for {
+		if tones, err = estimate.FitTonesRidge(s.x, s.y, start, 0.005*width); err != nil {
+			return nil, err
+		}
+		start = slices.CompactFunc(slices.Sorted(slices.Values(tones.Frequencies)), func(a, b float64) bool { return math.Abs(a-b) < s.cell/4 })
+		if len(start) == len(tones.Frequencies) {
+			return tones, nil
+		}
+	}
 }
 
 // pursuitStarts adds to the paths found so far the atoms that best match what they

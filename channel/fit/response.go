@@ -43,7 +43,8 @@ type LowerOrder struct {
 	LowerBound    float64 `json:"lower_bound"`
 	UpperBound    float64 `json:"upper_bound"`
 	BalancedError float64 `json:"balanced_error"`
-	// MomentsError is nil if moment matching gave an unstable system.
+	// MomentsError is for moment matching at evenly spread frequencies. It is nil if
+	// rounding left that system unstable.
 	MomentsError *float64  `json:"moments_error"`
 	Hankel       []float64 `json:"hankel_singular_values"` // on the same scale
 	// ResidualDB is the power of the measured response that the full model misses. It is
@@ -195,35 +196,38 @@ func reduceSystem(full reduce.System, rate float64, goal Goal) (*LowerOrder, err
 	for _, value := range balanced.Hankel {
 		r.Hankel = append(r.Hankel, value/peak)
 	}
-	var truncated, matched, best reduce.System
+	var best reduce.System
 	for order := min(goal.Order, full.Order()); order <= full.Order(); order++ {
 		lower, upper := balanced.Bounds(order)
 		if goal.Order == 0 && lower > goal.Error*peak && order < full.Order() {
 			continue
 		}
-		truncated = balanced.Truncate(order)
-		distance, err := reduce.Distance(full, truncated)
+		best = balanced.Truncate(order)
+		distance, err := reduce.Distance(full, best)
 		if err != nil {
 			return nil, fmt.Errorf("at order %d: %w", order, err)
 		}
-		r.LowerBound, r.UpperBound, r.BalancedError, r.MomentsError = lower/peak, upper/peak, distance/peak, nil
-		best, r.Method, r.Error = truncated, "balanced", r.BalancedError
-		if matched, err = reduce.MatchMoments(full, order); err == nil {
-			distance, err = reduce.Distance(full, matched)
-		}
-		if err == nil {
-			if r.MomentsError = new(distance / peak); *r.MomentsError < r.Error-1e-9 {
-				best, r.Method, r.Error = matched, "moments", *r.MomentsError
-			}
-		}
-		if goal.Order > 0 || r.Error <= goal.Error {
+		r.LowerBound, r.UpperBound, r.BalancedError = lower/peak, upper/peak, distance/peak
+		if goal.Order > 0 || r.BalancedError <= goal.Error {
 			break
 		}
 	}
-	r.Order, r.Full, r.Balanced = best.Order(), gap(full, reduce.System{}, rate, peak), gap(full, truncated, rate, peak)
-	if r.MomentsError != nil {
-		r.Moments = gap(full, matched, rate, peak)
+	r.Method, r.Error = "balanced", r.BalancedError
+	r.Full, r.Balanced = gap(full, reduce.System{}, rate, peak), gap(full, best, rate, peak)
+
+	frequencies := make([]float64, best.Order())
+	for i := range frequencies {
+		frequencies[i] = (float64(i)+0.5)/float64(len(frequencies)) - 0.5
 	}
+	if matched, err := reduce.MatchMoments(full, frequencies); err == nil {
+		if distance, err := reduce.Distance(full, matched); err == nil {
+			r.MomentsError, r.Moments = new(distance/peak), gap(full, matched, rate, peak)
+			if *r.MomentsError < r.Error-1e-9 {
+				best, r.Method, r.Error = matched, "moments", *r.MomentsError
+			}
+		}
+	}
+	r.Order = best.Order()
 	space := &channel.StateSpace{SampleRateHz: rate, A: []channel.Vector{}, B: best.B, C: best.C, D: channel.Complex(best.D)}
 	for i := range best.Order() {
 		space.A = append(space.A, cmat.Row(best.A, i))
