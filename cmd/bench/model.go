@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -55,7 +56,9 @@ func (fitCmd) Help() string {
 		"and how well the model matches held-out rows.\n\nExample:\n\n  bench model fit room.csv -o room.json --plot room.png"
 }
 
-func (c fitCmd) Run() error {
+func (c fitCmd) Run(ctx context.Context) error { return modelling.Interruptible(ctx, c.run) }
+
+func (c fitCmd) run() error {
 	if err := c.CheckOutputs(c.File, c.Output, c.Plot); err != nil {
 		return err
 	}
@@ -87,7 +90,9 @@ func (pathsCmd) Help() string {
 	return "Examples:\n\n  bench model paths room.csv --plot paths.png\n  bench model paths room.csv --row 10 --method pencil"
 }
 
-func (c pathsCmd) Run() error {
+func (c pathsCmd) Run(ctx context.Context) error { return modelling.Interruptible(ctx, c.run) }
+
+func (c pathsCmd) run() error {
 	if c.Count < 0 || c.Count > fit.MaxPaths {
 		return cli.Usagef("--count %d: give 1 to %d", c.Count, fit.MaxPaths)
 	}
@@ -136,7 +141,9 @@ func (c reduceCmd) goal() (fit.Goal, error) {
 	return fit.Goal{Error: *c.Error}, nil
 }
 
-func (c reduceCmd) Run() error {
+func (c reduceCmd) Run(ctx context.Context) error { return modelling.Interruptible(ctx, c.run) }
+
+func (c reduceCmd) run() error {
 	goal, err := c.goal()
 	if err != nil {
 		return err
