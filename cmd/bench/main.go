@@ -8,6 +8,7 @@ type commands struct {
 	Merge    mergeCmd    `cmd:"" help:"Join the shards of a sweep."`
 	Plot     plotCmd     `cmd:"" help:"Plot the results of sweeps together."`
 	Replay   replayCmd   `cmd:"" help:"Write one frame of a sweep, such as a failed one, as a recording."`
+	Speed    speedCmd    `cmd:"" help:"Time the transmitter and the receiver, and say whether this machine keeps up with a radio."`
 	Channels channelsCmd `cmd:"" help:"List the built-in channel models, or print one as a model file."`
 	Model    modelCmd    `cmd:"" help:"Turn measured channels into statistics, paths and models."`
 }
