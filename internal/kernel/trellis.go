@@ -94,76 +94,94 @@ var staySigns = func() (signs [6][2]uint64) {
 	return signs
 }()
 
-// lesser returns the minimum of each lane. Lanes differ by less than 0x8000.
-func lesser(x, y uint64) uint64 {
-	d := x - y + laneTops
-	over := d & laneTops
-	return x - d&(over-over>>15)
+// lanes returns the metrics of states s to s+3.
+func (m *Metrics) lanes(s int) uint64 {
+	r := (*[4]uint16)(m[s&60:])
+	return uint64(r[0]) | uint64(r[1])<<16 | uint64(r[2])<<32 | uint64(r[3])<<48
+}
+
+func (m *Metrics) setLanes(s int, x uint64) {
+	r := (*[4]uint16)(m[s&60:])
+	r[0], r[1], r[2], r[3] = uint16(x), uint16(x>>16), uint16(x>>32), uint16(x>>48)
+}
+
+// laneCost is the cost of four branches, and twice that plus 0x8000.
+type laneCost struct{ cost, twice uint64 }
+
+func newLaneCost(cost uint64) laneCost { return laneCost{cost, 2*cost + laneTops} }
+
+// excess returns how far each lane is above 0x8000, or 0.
+func excess(x uint64) uint64 {
+	over := x & laneTops
+	return x & (over - over>>15)
+}
+
+// selectLanes returns the lesser of x+cost and y-cost in each lane. They differ
+// by less than 0x8000.
+func selectLanes(x, y uint64, c *laneCost) uint64 {
+	return x + c.cost - excess(x-y+c.twice)
+}
+
+// butterflyLanes is selectLanes both ways round.
+func butterflyLanes(x, y uint64, c *laneCost) (uint64, uint64) {
+	d := x - y
+	return x + c.cost - excess(c.twice+d), y + c.cost - excess(c.twice-d)
 }
 
 // trellisGo continues from rows 0 and 1, writing two rows for each 12 values.
 func trellisGo(rows []Metrics, soft []Soft) {
-	var m [16]uint64
-	for i := range m {
-		r := rows[1][4*i:][:4]
-		m[i] = uint64(r[0]) | uint64(r[1])<<16 | uint64(r[2])<<32 | uint64(r[3])<<48
-	}
+	// costs[j][p] is for four states whose first has stayPair p at step j.
+	var costs [6][4]laneCost
 	for ; len(soft) >= 12; soft, rows = soft[12:], rows[2:] {
-		var costs [6][4]uint64
 		for j := range costs {
 			a, b := branchCosts((*[12]Soft)(soft), j)
 			a, b = a*staySigns[j][0], b*staySigns[j][1]
-			costs[j] = [4]uint64{a + b, b - a, a - b, -a - b}
+			c := &costs[j]
+			c[0], c[1], c[2], c[3] = newLaneCost(a+b), newLaneCost(b-a), newLaneCost(a-b), newLaneCost(-a-b)
 		}
 		shift := (metricBias - uint64(rows[0][0]&^7)) * eachLane
-		lowSteps(&m, &costs, shift)
-		storeMetrics(&rows[2], &m)
-		highSteps(&m, &costs)
-		storeMetrics(&rows[3], &m)
+		lowSteps(&rows[2], &rows[1], &costs, shift+0x0003_0002_0001_0000, shift+0x0007_0006_0005_0004)
+		highSteps(&rows[3], &rows[2], &costs)
 	}
 }
 
 // lowSteps takes the steps that replace bits 0 to 2 of the index.
-func lowSteps(m *[16]uint64, costs *[6][4]uint64, shift uint64) {
+func lowSteps(dst, src *Metrics, costs *[6][4]laneCost, tagsLow, tagsHigh uint64) {
 	const even = 0x0000_ffff_0000_ffff
-	shift += 0x0003_0002_0001_0000
-	within := func(x uint64, s int) uint64 {
-		c := costs[0][stayPair[0][s]&3]
-		x = lesser(x+c, (x&even<<16|x>>16&even)-c)
-		c = costs[1][stayPair[1][s]&3]
-		return lesser(x+c, bits.RotateLeft64(x, 32)-c)
+	for s := 0; s < 64; s += 8 {
+		x, y := src.lanes(s)&^laneTags+tagsLow, src.lanes(s+4)&^laneTags+tagsHigh
+		// Bit 2 of the index inverts neither output at step 0.
+		c := &costs[0][stayPair[0][s]&3]
+		dst.setLanes(s, selectLanes(x, x&even<<16|x>>16&even, c))
+		dst.setLanes(s+4, selectLanes(y, y&even<<16|y>>16&even, c))
 	}
-	for i := 0; i < 15; i += 2 {
-		x := within(m[i]&^laneTags+shift, 4*i)
-		y := within(m[i+1]&^laneTags+shift+4*eachLane, 4*i+4)
-		m[i], m[i+1] = butterflyLanes(x, y, costs[2][stayPair[2][4*i]&3])
+	for s := 0; s < 64; s += 8 {
+		x, y := dst.lanes(s), dst.lanes(s+4)
+		x = selectLanes(x, bits.RotateLeft64(x, 32), &costs[1][stayPair[1][s]&3])
+		y = selectLanes(y, bits.RotateLeft64(y, 32), &costs[1][stayPair[1][s+4]&3])
+		x, y = butterflyLanes(x, y, &costs[2][stayPair[2][s]&3])
+		dst.setLanes(s, x)
+		dst.setLanes(s+4, y)
 	}
 }
 
 // highSteps takes the steps that replace bits 3 to 5 of the index.
-func highSteps(m *[16]uint64, costs *[6][4]uint64) {
-	for i := range 2 {
-		cost := func(j, k int) uint64 { return costs[j][stayPair[j][4*i+8*k]&3] }
-		tagged := func(k int) uint64 { return m[i+2*k]&^laneTags | uint64(k)*eachLane }
-		for k := 0; k < 5; k += 4 {
-			x0, x1 := butterflyLanes(tagged(k), tagged(k+1), cost(3, k))
-			x2, x3 := butterflyLanes(tagged(k+2), tagged(k+3), cost(3, k+2))
-			m[i+2*k], m[i+2*k+4] = butterflyLanes(x0, x2, cost(4, k))
-			m[i+2*k+2], m[i+2*k+6] = butterflyLanes(x1, x3, cost(4, k+1))
-		}
-	}
+func highSteps(dst, src *Metrics, costs *[6][4]laneCost) {
 	for i := range 8 {
-		m[i], m[i+8] = butterflyLanes(m[i], m[i+8], costs[5][stayPair[5][4*i]&3])
+		s := (i&1<<2 | i&6<<3) & 0b110100
+		tag := uint64(s>>3) * eachLane
+		x, y := butterflyLanes(src.lanes(s)&^laneTags|tag, src.lanes(s+8)&^laneTags|tag|eachLane, &costs[3][stayPair[3][s]&3])
+		dst.setLanes(s, x)
+		dst.setLanes(s+8, y)
 	}
-}
-
-func butterflyLanes(x, y, cost uint64) (uint64, uint64) {
-	return lesser(x+cost, y-cost), lesser(y+cost, x-cost)
-}
-
-func storeMetrics(row *Metrics, m *[16]uint64) {
-	for i, x := range m {
-		r := row[4*i:][:4]
-		r[0], r[1], r[2], r[3] = uint16(x), uint16(x>>16), uint16(x>>32), uint16(x>>48)
+	for s := 0; s < 16; s += 4 {
+		x0, x1 := butterflyLanes(dst.lanes(s), dst.lanes(s+16), &costs[4][stayPair[4][s]&3])
+		x2, x3 := butterflyLanes(dst.lanes(s+32), dst.lanes(s+48), &costs[4][stayPair[4][s+32]&3])
+		x0, x2 = butterflyLanes(x0, x2, &costs[5][stayPair[5][s]&3])
+		dst.setLanes(s, x0)
+		dst.setLanes(s+32, x2)
+		x1, x3 = butterflyLanes(x1, x3, &costs[5][stayPair[5][s+16]&3])
+		dst.setLanes(s+16, x1)
+		dst.setLanes(s+48, x3)
 	}
 }
