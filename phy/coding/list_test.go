@@ -69,6 +69,22 @@ func TestListAgainstParallelListViterbi(t *testing.T) {
 	}
 }
 
+// -128 is outside the range of Soft, and must not break the search.
+func TestListSurvivesAnyByte(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 3))
+	var d Decoder
+	for n := 40; n < 400; n += 7 {
+		soft, tried := make([]Soft, n), map[string]bool{}
+		for i := range soft {
+			soft[i] = []Soft{-128, -128, 127, 0}[rng.IntN(4)]
+		}
+		d.List(nil, soft, 50, math.MaxInt, func(bits []byte) bool { tried[string(bits)] = true; return false })
+		if len(tried) != 50 {
+			t.Errorf("%d values: %d distinct codewords, want 50", n, len(tried))
+		}
+	}
+}
+
 func BenchmarkList(b *testing.B) {
 	for _, c := range []struct {
 		bits, paths int
