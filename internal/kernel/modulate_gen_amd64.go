@@ -5,6 +5,23 @@
 package kernel
 
 //go:noescape
+func convolveAVX2(dst, src []byte, blocks, width int, c *Code)
+
+//go:noescape
+func convolveAVX512(dst, src []byte, blocks, width int, c *Code)
+
+func convolve(dst, src []byte, blocks, width int, c *Code) {
+	switch active {
+	case AVX2:
+		convolveAVX2(dst, src, blocks, width, c)
+	case AVX512:
+		convolveAVX512(dst, src, blocks, width, c)
+	default:
+		convolveGo(dst, src, blocks, width, c)
+	}
+}
+
+//go:noescape
 func interleaveAVX2(dst []Labels, src []byte, bits int, p *Interleaving)
 
 //go:noescape

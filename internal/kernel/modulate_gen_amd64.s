@@ -4,6 +4,206 @@
 
 #include "textflag.h"
 
+// func convolveAVX2(dst []byte, src []byte, blocks int, width int, c *byte)
+// Requires: AVX, AVX2
+TEXT ·convolveAVX2(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    c+64(FP), DX
+	MOVQ    blocks+48(FP), BX
+	MOVQ    width+56(FP), SI
+	VMOVUPS modulate0<>+0(SB), Y0
+
+blocks:
+	VBROADCASTI128 (CX), Y1
+	VINSERTI128    $0x01, 6(CX), Y1, Y1
+	VPSHUFB        modulate1<>+0(SB), Y1, Y2
+	VPMULLW        modulate2<>+0(SB), Y2, Y2
+	VPSRLW         $0x08, Y2, Y2
+	VANDPS         Y0, Y2, Y3
+	VPSRLW         $0x04, Y2, Y2
+	VPSHUFB        modulate3<>+0(SB), Y1, Y1
+	VPMULLW        modulate2<>+0(SB), Y1, Y1
+	VPSRLW         $0x08, Y1, Y1
+	VANDPS         Y0, Y1, Y1
+	VBROADCASTI128 (DX), Y4
+	VPSHUFB        Y3, Y4, Y4
+	VBROADCASTI128 32(DX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VBROADCASTI128 64(DX), Y5
+	VPSHUFB        Y1, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VBROADCASTI128 16(DX), Y5
+	VPSHUFB        Y3, Y5, Y3
+	VBROADCASTI128 48(DX), Y5
+	VPSHUFB        Y2, Y5, Y2
+	VXORPS         Y2, Y3, Y2
+	VBROADCASTI128 80(DX), Y3
+	VPSHUFB        Y1, Y3, Y1
+	VXORPS         Y1, Y2, Y1
+	VPSLLW         $0x08, Y1, Y1
+	VORPS          Y1, Y4, Y1
+	VBROADCASTI128 96(DX), Y2
+	VPMADDWD       Y2, Y1, Y1
+	VPSLLQ         $0x20, Y1, Y2
+	VPSRLQ         $0x20, Y2, Y2
+	VPSRLQ         $0x20, Y1, Y1
+	VBROADCASTI128 112(DX), Y3
+	VPSLLVQ        Y3, Y1, Y1
+	VORPS          Y1, Y2, Y1
+	VBROADCASTI128 128(DX), Y2
+	VPSLLVQ        Y2, Y1, Y1
+	VBROADCASTI128 144(DX), Y2
+	VPSHUFB        Y2, Y1, Y2
+	VBROADCASTI128 160(DX), Y3
+	VPSHUFB        Y3, Y1, Y1
+	VORPS          Y1, Y2, Y1
+	VMOVUPS        X1, (AX)
+	ADDQ           SI, AX
+	VEXTRACTI128   $0x01, Y1, (AX)
+	ADDQ           SI, AX
+	ADDQ           $0x0c, CX
+	SUBQ           $0x02, BX
+	JG             blocks
+	VZEROUPPER
+	RET
+
+DATA modulate0<>+0(SB)/8, $0x000f000f000f000f
+DATA modulate0<>+8(SB)/8, $0x000f000f000f000f
+DATA modulate0<>+16(SB)/8, $0x000f000f000f000f
+DATA modulate0<>+24(SB)/8, $0x000f000f000f000f
+GLOBL modulate0<>(SB), RODATA|NOPTR, $32
+
+DATA modulate1<>+0(SB)/8, $0x0302020102010100
+DATA modulate1<>+8(SB)/8, $0x0605050405040403
+DATA modulate1<>+16(SB)/8, $0x0302020102010100
+DATA modulate1<>+24(SB)/8, $0x0605050405040403
+GLOBL modulate1<>(SB), RODATA|NOPTR, $32
+
+DATA modulate2<>+0(SB)/8, $0x0010000401000040
+DATA modulate2<>+8(SB)/8, $0x0010000401000040
+DATA modulate2<>+16(SB)/8, $0x0010000401000040
+DATA modulate2<>+24(SB)/8, $0x0010000401000040
+GLOBL modulate2<>(SB), RODATA|NOPTR, $32
+
+DATA modulate3<>+0(SB)/8, $0x0403030203020201
+DATA modulate3<>+8(SB)/8, $0x0706060506050504
+DATA modulate3<>+16(SB)/8, $0x0403030203020201
+DATA modulate3<>+24(SB)/8, $0x0706060506050504
+GLOBL modulate3<>(SB), RODATA|NOPTR, $32
+
+// func convolveAVX512(dst []byte, src []byte, blocks int, width int, c *byte)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·convolveAVX512(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    c+64(FP), DX
+	MOVQ    blocks+48(FP), BX
+	MOVQ    width+56(FP), SI
+	VMOVUPS modulate4<>+0(SB), Z0
+
+blocks:
+	VBROADCASTI32X4 (CX), Z1
+	VINSERTI32X4    $0x01, 6(CX), Z1, Z1
+	VINSERTI32X4    $0x02, 12(CX), Z1, Z1
+	VINSERTI32X4    $0x03, 18(CX), Z1, Z1
+	VPSHUFB         modulate5<>+0(SB), Z1, Z2
+	VPMULLW         modulate6<>+0(SB), Z2, Z2
+	VPSRLW          $0x08, Z2, Z2
+	VANDPS          Z0, Z2, Z3
+	VPSRLW          $0x04, Z2, Z2
+	VPSHUFB         modulate7<>+0(SB), Z1, Z1
+	VPMULLW         modulate6<>+0(SB), Z1, Z1
+	VPSRLW          $0x08, Z1, Z1
+	VANDPS          Z0, Z1, Z1
+	VBROADCASTI32X4 (DX), Z4
+	VPSHUFB         Z3, Z4, Z4
+	VBROADCASTI32X4 32(DX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VXORPS          Z5, Z4, Z4
+	VBROADCASTI32X4 64(DX), Z5
+	VPSHUFB         Z1, Z5, Z5
+	VXORPS          Z5, Z4, Z4
+	VBROADCASTI32X4 16(DX), Z5
+	VPSHUFB         Z3, Z5, Z3
+	VBROADCASTI32X4 48(DX), Z5
+	VPSHUFB         Z2, Z5, Z2
+	VXORPS          Z2, Z3, Z2
+	VBROADCASTI32X4 80(DX), Z3
+	VPSHUFB         Z1, Z3, Z1
+	VXORPS          Z1, Z2, Z1
+	VPSLLW          $0x08, Z1, Z1
+	VORPS           Z1, Z4, Z1
+	VBROADCASTI32X4 96(DX), Z2
+	VPMADDWD        Z2, Z1, Z1
+	VPSLLQ          $0x20, Z1, Z2
+	VPSRLQ          $0x20, Z2, Z2
+	VPSRLQ          $0x20, Z1, Z1
+	VBROADCASTI32X4 112(DX), Z3
+	VPSLLVQ         Z3, Z1, Z1
+	VORPS           Z1, Z2, Z1
+	VBROADCASTI32X4 128(DX), Z2
+	VPSLLVQ         Z2, Z1, Z1
+	VBROADCASTI32X4 144(DX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VBROADCASTI32X4 160(DX), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VORPS           Z1, Z2, Z1
+	VMOVUPS         X1, (AX)
+	ADDQ            SI, AX
+	VEXTRACTI32X4   $0x01, Z1, (AX)
+	ADDQ            SI, AX
+	VEXTRACTI32X4   $0x02, Z1, (AX)
+	ADDQ            SI, AX
+	VEXTRACTI32X4   $0x03, Z1, (AX)
+	ADDQ            SI, AX
+	ADDQ            $0x18, CX
+	SUBQ            $0x04, BX
+	JG              blocks
+	VZEROUPPER
+	RET
+
+DATA modulate4<>+0(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+8(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+16(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+24(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+32(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+40(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+48(SB)/8, $0x000f000f000f000f
+DATA modulate4<>+56(SB)/8, $0x000f000f000f000f
+GLOBL modulate4<>(SB), RODATA|NOPTR, $64
+
+DATA modulate5<>+0(SB)/8, $0x0302020102010100
+DATA modulate5<>+8(SB)/8, $0x0605050405040403
+DATA modulate5<>+16(SB)/8, $0x0302020102010100
+DATA modulate5<>+24(SB)/8, $0x0605050405040403
+DATA modulate5<>+32(SB)/8, $0x0302020102010100
+DATA modulate5<>+40(SB)/8, $0x0605050405040403
+DATA modulate5<>+48(SB)/8, $0x0302020102010100
+DATA modulate5<>+56(SB)/8, $0x0605050405040403
+GLOBL modulate5<>(SB), RODATA|NOPTR, $64
+
+DATA modulate6<>+0(SB)/8, $0x0010000401000040
+DATA modulate6<>+8(SB)/8, $0x0010000401000040
+DATA modulate6<>+16(SB)/8, $0x0010000401000040
+DATA modulate6<>+24(SB)/8, $0x0010000401000040
+DATA modulate6<>+32(SB)/8, $0x0010000401000040
+DATA modulate6<>+40(SB)/8, $0x0010000401000040
+DATA modulate6<>+48(SB)/8, $0x0010000401000040
+DATA modulate6<>+56(SB)/8, $0x0010000401000040
+GLOBL modulate6<>(SB), RODATA|NOPTR, $64
+
+DATA modulate7<>+0(SB)/8, $0x0403030203020201
+DATA modulate7<>+8(SB)/8, $0x0706060506050504
+DATA modulate7<>+16(SB)/8, $0x0403030203020201
+DATA modulate7<>+24(SB)/8, $0x0706060506050504
+DATA modulate7<>+32(SB)/8, $0x0403030203020201
+DATA modulate7<>+40(SB)/8, $0x0706060506050504
+DATA modulate7<>+48(SB)/8, $0x0403030203020201
+DATA modulate7<>+56(SB)/8, $0x0706060506050504
+GLOBL modulate7<>(SB), RODATA|NOPTR, $64
+
 // func interleaveAVX2(dst []byte, src []byte, bits int, p *byte)
 // Requires: AVX, AVX2
 TEXT ·interleaveAVX2(SB), NOSPLIT, $0-64
@@ -12,8 +212,8 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-64
 	MOVQ           src_base+24(FP), DX
 	MOVQ           p+56(FP), BX
 	MOVQ           bits+48(FP), SI
-	VBROADCASTI128 modulate0<>+0(SB), Y0
-	VBROADCASTI128 modulate1<>+0(SB), Y1
+	VBROADCASTI128 modulate8<>+0(SB), Y0
+	VBROADCASTI128 modulate9<>+0(SB), Y1
 
 symbols:
 	VBROADCASTI128 (DX), Y2
@@ -98,13 +298,13 @@ bit:
 	VZEROUPPER
 	RET
 
-DATA modulate0<>+0(SB)/8, $0x8040201008040201
-DATA modulate0<>+8(SB)/8, $0x8040201008040201
-GLOBL modulate0<>(SB), RODATA|NOPTR, $16
+DATA modulate8<>+0(SB)/8, $0x8040201008040201
+DATA modulate8<>+8(SB)/8, $0x8040201008040201
+GLOBL modulate8<>(SB), RODATA|NOPTR, $16
 
-DATA modulate1<>+0(SB)/8, $0x0101010101010101
-DATA modulate1<>+8(SB)/8, $0x0101010101010101
-GLOBL modulate1<>(SB), RODATA|NOPTR, $16
+DATA modulate9<>+0(SB)/8, $0x0101010101010101
+DATA modulate9<>+8(SB)/8, $0x0101010101010101
+GLOBL modulate9<>(SB), RODATA|NOPTR, $16
 
 // func interleaveAVX512(dst []byte, src []byte, bits int, p *byte)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -114,8 +314,8 @@ TEXT ·interleaveAVX512(SB), NOSPLIT, $0-64
 	MOVQ            src_base+24(FP), DX
 	MOVQ            p+56(FP), BX
 	MOVQ            bits+48(FP), SI
-	VBROADCASTI32X4 modulate0<>+0(SB), Z0
-	VBROADCASTI32X4 modulate1<>+0(SB), Z1
+	VBROADCASTI32X4 modulate8<>+0(SB), Z0
+	VBROADCASTI32X4 modulate9<>+0(SB), Z1
 
 symbols:
 	VBROADCASTI32X4 (DX), Z2

@@ -4,6 +4,10 @@
 
 package kernel
 
+func convolve(dst, src []byte, blocks, width int, c *Code) {
+	convolveGo(dst, src, blocks, width, c)
+}
+
 func interleave(dst []Labels, src []byte, bits int, p *Interleaving) {
 	interleaveGo(dst, src, bits, p)
 }

@@ -6,6 +6,33 @@ import (
 	"testing"
 )
 
+func TestConvolve(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T) {
+		random := rand.NewChaCha8([32]byte{})
+		for width, pattern := range map[int][]bool{12: {true, true}, 9: {true, true, true, false}, 8: {true, true, true, false, false, true}} {
+			code := NewCode(pattern)
+			for blocks := range 11 {
+				src := make([]byte, 6*blocks+ConvolveSlack)
+				random.Read(src)
+				want, sent, history := make([]byte, width*blocks), 0, uint(0)
+				for i := range 8 + 48*blocks {
+					history = history<<1 | uint(src[i/8]>>(i%8)&1)
+					for output := range 2 {
+						if i >= 8 && pattern[(2*(i-8)+output)%len(pattern)] {
+							want[sent/8] |= CodedPair(history) >> output & 1 << (sent % 8)
+							sent++
+						}
+					}
+				}
+				got := guarded(t, make([]byte, len(want)+ConvolveSlack))
+				if Convolve(got, guarded(t, src), blocks, code); !slices.Equal(got[:len(want)], want) {
+					t.Fatalf("width %d, %d blocks:\n got %x\nwant %x", width, blocks, got[:len(want)], want)
+				}
+			}
+		}
+	})
+}
+
 func TestInterleave(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(7, 8))
