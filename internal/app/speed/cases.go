@@ -15,8 +15,7 @@ import (
 // ackLength is the length of the shortest MAC frame.
 const ackLength = 14
 
-// Case is the speed of Decode on one kind of traffic, at the rate where it is
-// slowest.
+// Case is the speed of Decode on one kind of traffic.
 type Case struct {
 	Rate   phy.Rate `json:"rate_mbps"`
 	Length int      `json:"length"`
@@ -25,7 +24,7 @@ type Case struct {
 	Speed
 }
 
-// slowest times strong frames of one length at each rate.
+// slowest times strong frames of one length at each rate, and keeps the worst.
 func (b *bench) slowest(length int) (worst Case) {
 	for i, rate := range b.Rates {
 		if s := b.receiveAll(b.traffic(rate, length, 1)); i == 0 || s.MSps < worst.MSps {
@@ -40,8 +39,10 @@ func (b *bench) noise() Speed {
 	return s
 }
 
-// weak times frames at the SNR where one in ten is lost, found by bisection.
-func (b *bench) weak(rate phy.Rate) Case {
+// weak times frames at the SNR where one in ten is lost, found by bisection, and
+// 3 dB above it. There they pass at once, but unlike strong frames they have
+// errors for the Viterbi decoder to correct throughout.
+func (b *bench) weak(rate phy.Rate) (weak, noisy Case) {
 	t := b.traffic(rate, b.Length, 30)
 	low, high := -6.0, 22.0
 	for high-low > 0.06 && !b.stopped() {
@@ -53,8 +54,11 @@ func (b *bench) weak(rate phy.Rate) Case {
 			low = middle
 		}
 	}
-	s, good := b.receive(b.addNoise(t.received, t.sent, low))
-	return Case{rate, b.Length, low, 1 - float64(good)/float64(len(t.packets)), s}
+	at := func(snr float64) Case {
+		s, good := b.receive(b.addNoise(t.received, t.sent, snr))
+		return Case{rate, b.Length, snr, 1 - float64(good)/float64(len(t.packets)), s}
+	}
+	return at(low), at(low + 3)
 }
 
 // viterbi returns the decoder's speed in Mb per CPU second, traceback included,

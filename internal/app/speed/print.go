@@ -14,14 +14,16 @@ func (r *Report) String() string {
 	r.stageTable(&w, "Times real time", func(s Speed) float64 { return s.RealTime })
 
 	row := func(s Speed, format string, args ...any) {
-		fmt.Fprintf(&w, "  %-54s%8s%10sx\n", fmt.Sprintf(format, args...), figure(s.MSps), figure(s.RealTime))
+		fmt.Fprintf(&w, "  %-42s%8s%10sx\n", fmt.Sprintf(format, args...), figure(s.MSps), figure(s.RealTime))
 	}
-	fmt.Fprintf(&w, "\n%-56s%8s%11s\n", "Receiver, per CPU second", "MS/s", "real time")
+	fmt.Fprintf(&w, "\n%-44s%8s%11s\n", "Receiver, per CPU second", "MS/s", "real time")
 	row(r.Noise, "noise only")
 	for _, c := range []Case{r.ShortFrames, r.LongFrames} {
 		row(c.Speed, "%d-byte frames, slowest at %d Mb/s", c.Length, c.Rate)
 	}
-	row(r.WeakFrames.Speed, "%d Mb/s at %.1f dB with the second pass, %.0f%% lost", r.WeakFrames.Rate, r.WeakFrames.SNRdB, 100*r.WeakFrames.PER)
+	for _, c := range []Case{r.NoisyFrames, r.WeakFrames} {
+		row(c.Speed, "%d Mb/s at %.1f dB, %.0f%% lost", c.Rate, c.SNRdB, 100*c.PER)
+	}
 	fmt.Fprintf(&w, "Receive pipeline at %d Mb/s, by the clock\n", r.Scaling[0].Rate)
 	row(r.Scaling[0].Speed, "1 core")
 	for _, s := range r.Scaling[1:] {

@@ -70,6 +70,7 @@ type Report struct {
 	Noise       Speed     `json:"noise"`
 	ShortFrames Case      `json:"short_frames"`
 	LongFrames  Case      `json:"long_frames"`
+	NoisyFrames Case      `json:"noisy_frames"`
 	WeakFrames  Case      `json:"weak_frames"`
 	ViterbiMbps float64   `json:"viterbi_mbps"`
 	Sweep       Sweep     `json:"sweep_frames_per_cpu_s"`
@@ -114,7 +115,8 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 		r.Rates = append(r.Rates, b.stages(rate))
 	}
 	top := slices.Max(c.Rates)
-	r.Noise, r.ShortFrames, r.LongFrames, r.WeakFrames = b.noise(), b.slowest(ackLength), b.slowest(phy.MaxLength), b.weak(top)
+	r.Noise, r.ShortFrames, r.LongFrames = b.noise(), b.slowest(ackLength), b.slowest(phy.MaxLength)
+	r.WeakFrames, r.NoisyFrames = b.weak(top)
 	r.Sweep = Sweep{top, b.sweep(cpuTime, top, "awgn"), b.sweep(cpuTime, top, "tgn-d")}
 	r.ViterbiMbps, r.Scaling, r.Latency = b.viterbi(), b.scaling(top), b.latency(top)
 	if b.stopped() {

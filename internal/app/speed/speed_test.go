@@ -44,8 +44,8 @@ func TestRunFillsTheReport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Only strong frames have no losses.
-	if zeros := regexp.MustCompile(`"\w+":(0[,}]|-|""|null)`).FindAll(text, -1); len(zeros) != 2 || len(r.Rates) != 1 {
+	// The only zeros are the PERs of the short, the long and the noisy frames.
+	if zeros := regexp.MustCompile(`"\w+":(0[,}]|-|""|null)`).FindAll(text, -1); len(zeros) != 3 || len(r.Rates) != 1 {
 		t.Errorf("fields %s are empty in %s", zeros, text)
 	}
 	if w := r.WeakFrames; w.PER < 0.1 || w.PER > 0.2 || w.SNRdB < 5 || w.SNRdB > 10 {
@@ -106,7 +106,8 @@ func TestVerdict(t *testing.T) {
 	} {
 		fast := Speed{RealTime: 10}
 		v := judge(&Report{
-			Rates: []Stages{{ReceivePipeline: fast, TransmitPipeline: fast}}, Noise: fast, LongFrames: Case{Speed: fast},
+			Rates: []Stages{{ReceivePipeline: fast, TransmitPipeline: fast}}, Noise: fast,
+			NoisyFrames: Case{Speed: fast}, LongFrames: Case{Speed: fast},
 			ShortFrames: Case{Speed: Speed{RealTime: c.short}}, WeakFrames: Case{Speed: Speed{RealTime: c.weak}},
 			Scaling: []Scaling{{Cores: 4, Speed: Speed{RealTime: 10 * c.cores}}},
 		})

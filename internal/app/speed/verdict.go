@@ -12,20 +12,21 @@ type Verdict struct {
 	KeepsUp bool `json:"keeps_up"` // at 20 MHz
 	// WidthMHz is the widest channel that it keeps up with, or 0 for none.
 	WidthMHz int `json:"width_mhz"`
-	// Cores is the CPU that the slowest kind of strong traffic takes at 20 MHz.
+	// Cores is the CPU that the slowest kind of traffic takes at 20 MHz, without
+	// second passes.
 	Cores float64 `json:"cores"`
 	Text  string  `json:"text"`
 }
 
 func judge(r *Report) Verdict {
-	slowest := min(r.ShortFrames.RealTime, r.LongFrames.RealTime, r.Noise.RealTime)
+	slowest := min(r.ShortFrames.RealTime, r.LongFrames.RealTime, r.NoisyFrames.RealTime, r.Noise.RealTime)
 	for _, s := range r.Rates {
 		slowest = min(slowest, s.ReceivePipeline.RealTime, s.TransmitPipeline.RealTime)
 	}
 	all := r.Scaling[len(r.Scaling)-1]
 	// What all cores give by the clock, against one CPU second. Other programs
 	// that are running make it less.
-	gain := min(all.RealTime / r.Rates[len(r.Rates)-1].ReceivePipeline.RealTime, float64(all.Cores))
+	gain := min(all.RealTime/r.Rates[len(r.Rates)-1].ReceivePipeline.RealTime, float64(all.Cores))
 
 	v := Verdict{Cores: 1 / slowest}
 	for _, width := range []int{5, 10, 20} {
