@@ -24,7 +24,12 @@ type frameDecoder struct {
 // demapping.
 const spareSamples = 24
 
-func (d *frameDecoder) decode(b *burst) Frame {
+// phantomSNR is the SNR, in dB, under which the symbols after a faint preamble
+// show that there was no frame. Nothing decodes within 2 dB of it.
+const phantomSNR = -5
+
+// decode appends the burst's frame to frames, unless it proves not to be one.
+func (d *frameDecoder) decode(frames []Frame, b *burst) []Frame {
 	f := Frame{Sample: max(b.start, 0), Rate: b.rate, Length: b.length}
 	duration := b.rate.Samples(b.length)
 	arrived := int(b.samples.End() - b.start)
@@ -49,10 +54,14 @@ func (d *frameDecoder) decode(b *burst) Frame {
 		f.Status = Truncated
 	}
 	d.describe(&f)
+	if b.faint && f.Status != OK && f.SNRdB < phantomSNR {
+		d.receiver.counters.badSignal.Add(1)
+		return frames
+	}
 	if d.receiver.config.Detail {
 		f.Waveform = slices.Clone(b.samples.Slice(b.start, b.start+int64(duration)).Samples)
 	}
-	return f
+	return append(frames, f)
 }
 
 // decodeData decodes the DATA symbols that arrived, and sets the status OK or

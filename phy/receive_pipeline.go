@@ -44,7 +44,7 @@ func (r *Receiver) Run(ctx context.Context, src SampleReader, frames chan<- Fram
 			decoder := frameDecoder{receiver: r}
 			for b := range work {
 				for i := 0; i < len(b.bursts) && ctx.Err() == nil; i++ {
-					b.frames = append(b.frames, decoder.decode(&b.bursts[i]))
+					b.frames = decoder.decode(b.frames, &b.bursts[i])
 				}
 				b.decoded <- struct{}{}
 			}

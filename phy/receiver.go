@@ -50,7 +50,7 @@ type RxConfig struct {
 type RxStats struct {
 	Samples   int64
 	Preambles int64
-	BadSignal int64 // preambles whose SIGNAL field was not valid
+	BadSignal int64 // preambles with no valid SIGNAL field, or no symbols after it
 	Shed      int64 // second passes skipped for RxConfig.Overloaded
 }
 
@@ -101,7 +101,7 @@ func (r *Receiver) Decode(samples []complex64) []Frame {
 	r.counters.samples.Add(int64(len(samples)))
 	r.synchronizer.reset()
 	r.synchronizer.scan(acquire.Stream{Samples: samples, Ended: true}, func(b *burst) {
-		frames = append(frames, r.decoder.decode(b))
+		frames = r.decoder.decode(frames, b)
 	})
 	return frames
 }

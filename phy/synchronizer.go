@@ -13,6 +13,7 @@ type burst struct {
 	start    int64
 	rate     Rate
 	length   int
+	faint    bool
 	training equalize.Training
 
 	end       int64 // of the samples that it needs
@@ -91,7 +92,7 @@ func (s *synchronizer) admit(stream acquire.Stream, p acquire.Preamble) {
 		s.receiver.counters.badSignal.Add(1)
 		return
 	}
-	b.start, b.overtaken = p.Start, 0
+	b.start, b.faint, b.overtaken = p.Start, p.Faint(), 0
 	b.end = p.Start + int64(b.training.Reach(b.rate.Symbols(b.length)))
 	s.detector.Occupy(p, b.rate.Samples(b.length))
 	for i := range n {
@@ -100,6 +101,9 @@ func (s *synchronizer) admit(stream acquire.Stream, p acquire.Preamble) {
 				earlier.end = p.Start
 			}
 		}
+	}
+	if p.Corrects && n > 0 && p.Horizon <= pending[n-1].end {
+		pending = slices.Delete(pending, n-1, n)
 	}
 	s.pending = pending
 }

@@ -8,10 +8,13 @@ const (
 
 // Lag compares a stretch of samples with the same stretch one block earlier.
 type Lag struct {
-	Re, Im float32 // the sum of later·conj(earlier)
+	Re, Im float32 // the sum of later·conj(earlier), over Energy
 	Energy float32 // the mean of the two stretches' energies
-	Score  float32 // (Re² + Im²)/Energy², from 0 to 1; set by Windows only
+	Score  float32 // Re² + Im², from 0 to 1; set by Windows only
 }
+
+// leastEnergy keeps the correlation of silence at 0.
+const leastEnergy = 1e-37
 
 // Lags sets dst[b] from blocks b and b+1 of src, each less its own mean. src
 // holds one block more than dst.
@@ -21,7 +24,7 @@ func Lags(dst []Lag, src []complex64) {
 	}
 }
 
-// Windows sets dst[b] to the sum of src[b:b+LagWindow], with its score. The
+// Windows sets dst[b] to the mean of src[b:b+LagWindow], with its score. The
 // length of dst is a multiple of 4.
 func Windows(dst, src []Lag) {
 	if len(dst)%4 != 0 {
@@ -52,7 +55,8 @@ func lagsGo(dst []Lag, src []complex64) {
 			earlier[i] = x
 		}
 		if b > 0 {
-			dst[b-1] = Lag{Re: re, Im: im, Energy: (energy + before) / 2}
+			mean := (energy + before) / 2
+			dst[b-1] = Lag{Re: re / (mean + leastEnergy), Im: im / (mean + leastEnergy), Energy: mean}
 		}
 		before = energy
 	}
@@ -66,8 +70,7 @@ func windowsGo(dst, src []Lag) {
 			sum.Im += l.Im
 			sum.Energy += l.Energy
 		}
-		re, im := sum.Re/sum.Energy, sum.Im/sum.Energy
-		sum.Score = re*re + im*im
-		dst[b] = sum
+		re, im := sum.Re/LagWindow, sum.Im/LagWindow
+		dst[b] = Lag{Re: re, Im: im, Energy: sum.Energy / LagWindow, Score: re*re + im*im}
 	}
 }

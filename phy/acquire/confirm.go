@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// shortEnd is where, on average, the best window ends within a frame.
-	shortEnd = 152
 	// longStart is where the first whole long training symbol begins.
 	longStart = 192
 	size      = ofdm.Size
@@ -19,54 +17,67 @@ const (
 type fit struct {
 	start     int // of the frame, in the demodulator's samples
 	frequency float64
+	power     float32 // of the two symbols
+	coherence float32 // the part of their power that they have in common
 	// share is the part of the energy that a short impulse response explains,
 	// and evidence is minus the log of the chance that noise reaches that share.
 	share, evidence float64
 }
 
-// confirm looks for a long training field after the window w, which ends at
-// index end and has this autocorrelation.
-func (d *Detector) confirm(s Stream, end int64, w kernel.Lag, correlation complex64, evidence float64) (Preamble, bool) {
-	power := w.Energy / (block * kernel.LagWindow)
-	gain := float32(1 / (size * math.Sqrt(float64(power))))
-	guess, frequency := int(end-s.First)-shortEnd, ofdm.Turns(correlation)/block
-	d.demodulator.Samples = s.Samples
-	d.demodulator.DC = offset(s.Samples, guess)
+// or returns the better of f and another fit, which it makes only if f leaves
+// room for doubt.
+func (f fit) or(another func() fit) fit {
+	if f.share < 0.8 {
+		if other := another(); other.evidence > f.evidence {
+			return other
+		}
+	}
+	return f
+}
 
-	best := d.locate(guess, frequency, gain)
-	if best.evidence < evidence && math.Abs(frequency) > 0.42/block {
+// preamble describes the preamble that f found in s.
+func (f fit) preamble(s Stream) Preamble {
+	p := Preamble{Start: s.First + int64(f.start), Frequency: f.frequency, Power: f.power, evidence: f.evidence}
+	// An offset that is lost in the estimate's noise is better left alone. Power
+	// well above the frame's own is the end of another frame, and noise too.
+	dc, around := offset(s.Samples, f.start)
+	noise := f.power*max(1-f.coherence, 1e-4) + max(around-1.5*f.power, 0)
+	if doubt := 3 * noise / hannWidth; ofdm.Norm(dc) > doubt {
+		p.DC = dc * complex(1-doubt/ofdm.Norm(dc), 0)
+	}
+	return p
+}
+
+// confirm looks for the long training field of a candidate.
+func (d *Detector) confirm(s Stream, c candidate) fit {
+	guess, frequency := int(c.start-s.First), ofdm.Turns(c.correlation)/block
+	d.demodulator.Samples, d.demodulator.DC = s.Samples, 0
+	if dc, around := offset(s.Samples, guess); ofdm.Norm(dc) > around/20 {
+		d.demodulator.DC = dc
+	}
+	best := d.locate(guess, frequency, c.power)
+	if math.Abs(frequency) > 0.42/block {
 		// This close to half a turn, noise may have tipped the angle over.
-		best = d.locate(guess, frequency-math.Copysign(1.0/block, frequency), gain)
+		return best.or(func() fit { return d.locate(guess, frequency-math.Copysign(1.0/block, frequency), c.power) })
 	}
-	if best.evidence < evidence {
-		return Preamble{}, false
-	}
-
-	// An offset that is lost in the estimate's noise is better left alone.
-	dc := offset(s.Samples, best.start)
-	doubt := 3 * power * max(1-float32(best.share), 1e-4) / 85
-	keep := max(1-doubt/max(ofdm.Norm(dc), doubt), 0)
-	return Preamble{Start: s.First + int64(best.start), Frequency: best.frequency, DC: dc * complex(keep, 0), Power: power}, true
+	return best
 }
 
 // locate returns the best fit near a guess of the frame's start. One fit tells
 // the start modulo 64 only.
-func (d *Detector) locate(guess int, frequency float64, gain float32) fit {
-	d.demodulator.Tune(frequency, gain)
+func (d *Detector) locate(guess int, frequency float64, power float32) fit {
+	d.demodulator.Tune(frequency, float32(1/(size*math.Sqrt(float64(power)))))
 	best := d.match(guess, frequency)
-	if best.share > 0.8 || best.evidence < 9 {
-		return best
+	if start := best.start; best.evidence > 9 {
+		if start > guess+8 || start < guess-8 {
+			best = best.or(func() fit { return d.match(start, frequency) })
+		}
+		best = best.or(func() fit { return d.match(start-size, frequency) })
+		if start <= guess+8 {
+			best = best.or(func() fit { return d.match(start+size, frequency) })
+		}
 	}
-	start, other := best.start, best.start+size
-	if start > guess+8 {
-		other = start - size
-	}
-	if start > guess+8 || start < guess-8 {
-		best = d.match(start, frequency)
-	}
-	if f := d.match(other, frequency); f.evidence > best.evidence {
-		return f
-	}
+	best.power *= power
 	return best
 }
 
@@ -81,12 +92,14 @@ func (d *Detector) match(start int, frequency float64) fit {
 	if !(energy > 0 && energy < math.MaxFloat32) {
 		return fit{}
 	}
-	turns := ofdm.Turns(kernel.Dot(&second, &first))
+	common := kernel.Dot(&second, &first)
+	turns := ofdm.Turns(common)
 	kernel.AddScaled(&first, &first, ofdm.Phasor(-turns), &second)
 
 	var profile [size]float32
 	ofdm.DelayProfile(&profile, &first)
-	f := fit{start: start + firstPath(&profile), frequency: frequency + turns/size}
+	f := fit{start: start + firstPath(&profile), frequency: frequency + turns/size, power: energy / 2}
+	f.coherence = float32(math.Sqrt(float64(ofdm.Norm(common)))) / f.power
 	f.share, f.evidence = concentration(&profile, 2*size*energy)
 	return f
 }
@@ -155,6 +168,10 @@ func concentration(profile *[size]float32, total float32) (share, evidence float
 	return share, evidence
 }
 
+// hannWidth is the number of samples whose plain mean is as noisy as the mean
+// under hann.
+const hannWidth = 85
+
 var hann = func() (w [2 * size]float32) {
 	for n := range w {
 		w[n] = float32(1 - math.Cos(math.Pi*(float64(n)+0.5)/size))
@@ -163,14 +180,17 @@ var hann = func() (w [2 * size]float32) {
 }()
 
 // offset returns the DC under the short training field of a frame that begins
-// at index start. The field has no line within 600 kHz of DC, and a Hann
-// window keeps its lines out.
-func offset(samples []complex64, start int) complex64 {
+// at index start, and the power around it. The field has no line within
+// 600 kHz of DC, and a Hann window keeps its lines out.
+func offset(samples []complex64, start int) (dc complex64, around float32) {
 	from := min(max(start+24, 0), len(samples)-len(hann))
-	var re, im float32
+	var re, im, power float32
 	for n, x := range (*[len(hann)]complex64)(samples[from:]) {
 		re += hann[n] * real(x)
 		im += hann[n] * imag(x)
+		power += hann[n] * ofdm.Norm(x)
 	}
-	return complex(re/float32(len(hann)), im/float32(len(hann)))
+	const n = float32(len(hann))
+	dc = complex(re/n, im/n)
+	return dc, power/n - ofdm.Norm(dc)
 }

@@ -1,8 +1,9 @@
 // Package acquire finds 802.11a preambles in a stream of samples, with their
 // timing, carrier offset and DC (802.11a-1999, 17.3.3).
 //
-// The short training field repeats every 16 samples, so a normalised
-// autocorrelation at that lag nominates candidates at any level. Its threshold
+// The short training field repeats every 16 samples, so the autocorrelation at
+// that lag nominates candidates. Each block of 16 is normalised alone, so that
+// neither the level nor a stronger frame just before matters. The threshold
 // is low enough for frames under the noise, and so passes much noise too. Each
 // candidate must then show the long training field, received through a short
 // impulse response.
@@ -35,11 +36,20 @@ type Preamble struct {
 	Start     int64     // the index of its first sample, by the first strong path
 	Frequency float64   // the carrier offset, in turns per sample
 	DC        complex64 // the radio's offset
-	Power     float32   // of the short training field, noise included
+	Power     float32   // of the long training field, noise included
+	// Corrects marks a better reading of the preamble last passed to Occupy.
+	Corrects bool
 	// Horizon is the index up to which the detector may have read. Short of the
 	// stream's end, the samples up to it are at hand and hold the SIGNAL field.
 	Horizon int64
+
+	evidence float64 // see fit
 }
+
+// Faint reports whether the long training field is only partly there. That is
+// a frame near the noise, or else the single training symbol inside an 802.11n
+// burst, or a field taken a symbol too early.
+func (p Preamble) Faint() bool { return p.evidence < 65 }
 
 const (
 	block = kernel.LagBlock
@@ -75,19 +85,18 @@ type Detector struct {
 
 	first   int64 // the number of windows[0]
 	windows []kernel.Lag
-	store   [chunk + background + span]kernel.Lag
-	lags    [chunk + span]kernel.Lag
+	store   [chunk + background]kernel.Lag
+	lags    [chunk + background + span]kernel.Lag // windows[i] covers lags[i:i+LagWindow]
 
 	busyUntil int64
-	busyPower float32
-	notBefore int64
+	busy      Preamble // of the frame that lasts until then
 
 	demodulator ofdm.Demodulator
 }
 
 // Reset prepares the detector for a new stream.
 func (d *Detector) Reset() {
-	d.next, d.windows, d.busyUntil, d.notBefore = 0, nil, 0, 0
+	d.next, d.windows, d.busyUntil = 0, nil, 0
 }
 
 // Oldest returns the index of the first sample that the detector still needs.
@@ -96,9 +105,10 @@ func (d *Detector) Oldest() int64 { return max(d.next*block-lookback, 0) }
 // Occupy tells the detector that p, the last preamble, begins a frame of this
 // many samples.
 func (d *Detector) Occupy(p Preamble, samples int) {
-	d.busyUntil, d.busyPower = p.Start+int64(samples), p.Power
-	d.notBefore = p.Start + 2*ofdm.Size
-	d.next = max(d.next, (p.Start+ofdm.PreambleLen)/block)
+	d.busy, d.busyUntil = p, p.Start+int64(samples)
+	if !p.Faint() {
+		d.next = max(d.next, (p.Start+ofdm.PreambleLen-ofdm.Size/2)/block)
+	}
 }
 
 // Next returns the next preamble, or false when it needs more samples. The
@@ -133,53 +143,10 @@ func (d *Detector) correlate(s Stream) {
 	d.first = d.next - background
 	from := max(d.first, span)
 	n := int(min(s.End()/block-from+1, chunk)) &^ 3
-	lags := d.lags[:n+kernel.LagWindow-1]
-	kernel.Lags(lags, s.Samples[(from-span)*block-s.First:])
 	before := int(from - d.first)
+	lags := d.lags[before:][:n+kernel.LagWindow-1]
+	kernel.Lags(lags, s.Samples[(from-span)*block-s.First:])
 	d.windows = d.store[:before+n]
 	clear(d.windows[:before])
 	kernel.Windows(d.windows[before:], lags)
-}
-
-// test advances past window i, and confirms it if it is a peak.
-func (d *Detector) test(s Stream, i int) (Preamble, bool) {
-	w, end := d.windows[i], d.next*block
-	limit := quiet
-	if end-ofdm.Size < d.busyUntil && w.Energy > 0.7*d.busyPower*block*kernel.LagWindow {
-		limit = busy
-	}
-	d.next++
-	rise, height := d.rise(i)
-	if w.Score <= limit.correlation || height == 0 {
-		return Preamble{}, false
-	}
-	for j := i + 1; j <= i+rivals; j++ {
-		if _, h := d.rise(j); h > height {
-			return Preamble{}, false
-		}
-	}
-	d.next += rivals / 2
-	near := s.Slice(end-lookback, end+lookahead)
-	p, ok := d.confirm(near, end, w, rise, limit.evidence)
-	if whole := complex(w.Re, w.Im); !ok && whole != rise {
-		p, ok = d.confirm(near, end, w, whole, limit.evidence)
-	}
-	p.Horizon = end + lookahead
-	return p, ok && (d.notBefore == 0 || p.Start >= d.notBefore)
-}
-
-// rise returns the autocorrelation that is new in window i, and a height that
-// peaks where the window covers a whole short training field. A steady tone
-// correlates as well as a preamble, but it does so in the background too.
-func (d *Detector) rise(i int) (rise complex64, height float32) {
-	w, earlier := d.windows[i], d.windows[i-background]
-	rise, least := complex(w.Re, w.Im), quiet.correlation
-	if earlier.Score > 0.75*quiet.correlation && earlier.Score*earlier.Energy < 2*w.Energy {
-		rise, least = rise-complex(earlier.Re, earlier.Im), quiet.correlation*min(1+2*earlier.Score, 1.5)
-	}
-	score := ofdm.Norm(complex(real(rise)/w.Energy, imag(rise)/w.Energy))
-	if !(w.Score > quiet.correlation && score > least) {
-		return 0, 0
-	}
-	return rise, min(score, 1) * w.Energy
 }

@@ -24,6 +24,10 @@ type channel struct {
 	drift    float32   // the variance that a block adds to the response
 	drifts   int       // the number of blocks in which it has moved
 
+	// misturn is the sum of the block's squared phase errors, in radians, that
+	// the decisions found after the slicer had counted them.
+	misturn float32
+
 	// Sums over the frame, of received·conj(point) and of |point|².
 	cross  ofdm.Bins
 	energy kernel.Plane
@@ -93,14 +97,18 @@ func (c *channel) observe(s *kernel.Slicer, symbols int) (miss ofdm.Bins) {
 	var power, along, perEnergy kernel.Plane
 	kernel.Power(&power, &c.bins)
 	kernel.Power(&along, &s.Cross)
+	for _, i := range &ofdm.DataBins {
+		along[i] += c.misturn * s.Energy[i] * (1 - 1/float32(symbols))
+	}
+	c.misturn = 0
 	for _, i := range &ofdm.UsedBins {
 		energy := s.Energy[i]
 		c.cross.Re[i] += c.bins.Re[i] * energy
 		c.cross.Im[i] += c.bins.Im[i] * energy
 		c.energy[i] += energy
-		// What a change of the response cannot explain is noise.
+		// What a change of the response or the phase cannot explain is noise.
 		perEnergy[i] = 1 / energy
-		power[i] *= s.Error[i] - along[i]*perEnergy[i]
+		power[i] *= max(s.Error[i]-along[i]*perEnergy[i], s.Error[i]/16)
 	}
 	if symbols > 1 {
 		c.noise.add(&power, &c.reliability, float32(symbols-1))

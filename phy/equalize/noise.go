@@ -19,6 +19,9 @@ type noise struct {
 	count float32
 	// The same over the subcarriers that are at the floor.
 	floorSum, floorCount float32
+	// absorbed is how many squared errors' worth of noise the phase tracker has
+	// taken for phase since the last block.
+	absorbed float32
 }
 
 // leastNoise keeps the weights of a noiseless signal finite. The demodulator's
@@ -79,7 +82,8 @@ func (n *noise) add(sum, reliability *kernel.Plane, count float32) {
 		}
 	}
 	n.floorSum += sure
-	n.floorCount += bins * count
+	n.floorCount += max(bins*count-n.absorbed, 0)
+	n.absorbed = 0
 	n.floor = max(n.floorSum/n.floorCount, leastNoise)
 	n.settle()
 }

@@ -19,7 +19,7 @@ func (e *Equalizer) Refine(dst []coding.SoftSymbol, labels []coding.Labels) (aga
 	}
 
 	// A few dozen symbols tell the front end's faults well enough.
-	var dc, image regression
+	dc, image := regression{energy: 1 / likelyDC}, regression{energy: 1 / likelyImage}
 	stride := 1 + len(dst)/24
 	e.rewind(channel{response: e.training.response, noise: e.training.noise})
 	e.run(len(dst), true, func(n int) bool {
@@ -69,10 +69,17 @@ func (e *Equalizer) rewind(c channel) {
 	e.expect(e.bits, true)
 }
 
+// The variances that the faults are taken to have before they are measured. A
+// DC that falls on the empty centre subcarrier would otherwise be a guess of any size.
+const (
+	likelyDC    = 0.03 / (ofdm.Size * ofdm.Size) // 15 dB under the signal
+	likelyImage = 0.03
+)
+
 // A regression finds how much of one waveform the errors hold.
 type regression struct {
 	cross  complex64
-	energy float32 // of the waveform, over the noise
+	energy float32 // of the waveform, over the noise; it starts as the prior's precision
 }
 
 // add takes in one symbol's errors and waveform, both equalised.
@@ -86,9 +93,6 @@ func (r *regression) add(errors, waveform *ofdm.Bins, weight *kernel.Plane) {
 // explained returns the energy, over the noise, that the waveform explains. It
 // is 1 on average when the errors hold none of it.
 func (r *regression) explained() float32 {
-	if r.energy == 0 {
-		return 0
-	}
 	return ofdm.Norm(r.coefficient()) * r.energy
 }
 

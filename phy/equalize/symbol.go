@@ -84,7 +84,9 @@ func (e *Equalizer) followPilots(known *ofdm.Bins) (turn complex64, ok bool) {
 		}
 		weighted = miss * precision
 	}
-	return smallPhasor(-e.carrier.correct(weighted, precision)), true
+	change := e.carrier.correct(weighted, precision)
+	e.channel.noise.absorbed += float32(precision*e.carrier.valueVar) / 2
+	return smallPhasor(-change), true
 }
 
 // decide slices the symbol and lets the decisions correct the carrier and the
@@ -95,6 +97,7 @@ func (e *Equalizer) decide(turn complex64, known *ofdm.Bins) (rest complex64, bu
 	burst = max(m.Weighted*(1/(1.6*float32(used))), 1)
 	sharpness := 2 / float64(burst)
 	change := e.carrier.correct(sharpness*tau*float64(m.Phase), sharpness*tau*tau*float64(m.Trusted*e.precision.reliability))
+	e.channel.misturn += float32(tau * tau * change * change)
 	const perSample = tau / ofdm.Size // the phase slope of one sample of delay
 	e.clock.correct(-sharpness*perSample*float64(m.Slope), sharpness*perSample*perSample*float64(e.precision.slope))
 	return smallPhasor(-change), burst

@@ -114,7 +114,7 @@ func (e *Equalizer) Train(t *Training, s acquire.Stream, p acquire.Preamble, est
 	if estimator == LeastSquares {
 		t.response.bins, t.response.share = t.measured, 1
 	}
-	t.refineCarrier(&short, p.Frequency)
+	t.startTrackers(&short, p.Frequency)
 	return true
 }
 
@@ -162,10 +162,10 @@ func (t *Training) measureNoise(first, second *ofdm.Bins, heard kernel.Plane) {
 	t.noise.start(&heard, &clean)
 }
 
-// refineCarrier sets the doubt in the carrier offset, and narrows it with the
-// phase of the short training field, whose two windows' mean was taken at the
-// frequency tuned.
-func (t *Training) refineCarrier(short *ofdm.Bins, tuned float64) {
+// startTrackers sets the doubts of the clock and the carrier, and narrows the
+// carrier's with the phase of the short training field, whose two windows' mean
+// was taken at the frequency tuned.
+func (t *Training) startTrackers(short *ofdm.Bins, tuned float64) {
 	const (
 		baseline = longAt - shortAt
 		// settling is the variance, in turns², of the phase that a transmitter
@@ -179,6 +179,10 @@ func (t *Training) refineCarrier(short *ofdm.Bins, tuned float64) {
 	snr := float64(t.response.smoother.power / t.noise.floor)
 	// The variance, in turns², of the phase of one symbol.
 	variance := 1 / (2 * float64(used) * snr * tau * tau)
+
+	// The timing is as doubtful as the slope of the response's phase.
+	const meanSquareSubcarrier = 238.5
+	t.clock.valueVar = variance / 2 * ofdm.Size * ofdm.Size / meanSquareSubcarrier
 
 	c := &t.carrier
 	c.valueVar = variance / 2
