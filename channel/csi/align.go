@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/kernel"
 )
 
 // A row's delay is found by maximum likelihood: if aligned rows have the second
@@ -31,20 +33,25 @@ type grid struct {
 	span   int // highest index less lowest
 	step   int // the commonest distance between neighbours
 	slopes []float64
-	ramps  [][]complex128 // ramps[i][d] = exp(-j·slopes[i]·d)
+	waves  kernel.Matrix // takes the parts of cost[d] to the cost at each of slopes
 }
 
 func newGrid(s *Set) *grid {
 	index := s.Subcarriers
 	g := &grid{index: index, span: index[len(index)-1] - index[0], step: s.Step()}
 	// A quarter of the unambiguous range either way, at three points for each cycle
-	// of the cost's fastest term.
+	// of the cost's fastest term, and the same about each alias.
 	half := (3*g.span + 4*g.step - 1) / (4 * g.step)
-	for i := -half; i <= half; i++ {
-		slope := float64(i) * g.pitch()
-		ramp := make([]complex128, g.span+1)
-		fillRamp(ramp, -slope)
-		g.slopes, g.ramps = append(g.slopes, slope), append(g.ramps, ramp)
+	for alias := range g.step {
+		for i := -half; i <= half; i++ {
+			g.slopes = append(g.slopes, float64(i)*g.pitch()+2*math.Pi*float64(alias)/float64(g.step))
+		}
+	}
+	g.waves = kernel.NewMatrix(2*(g.span+1), len(g.slopes))
+	for d := range g.span + 1 {
+		for i, slope := range g.slopes {
+			g.waves.Row(2*d + 1)[i], g.waves.Row(2 * d)[i] = math.Sincos(-slope * float64(d))
+		}
 	}
 	return g
 }
@@ -62,12 +69,14 @@ func fillRamp(ramp []complex128, slope float64) {
 // aligner holds the scratch space for aligning rows on one goroutine.
 type aligner struct {
 	*grid
-	spread, ramp, product, cost []complex128
+	spread, ramp, cost []complex128
+	parts, costs       kernel.Matrix
 }
 
 func (g *grid) aligner() *aligner {
-	buffer := func() []complex128 { return make([]complex128, g.span+1) }
-	return &aligner{g, buffer(), buffer(), buffer(), buffer()}
+	n := g.span + 1
+	return &aligner{g, make([]complex128, n+kernel.TripleStep), make([]complex128, n), make([]complex128, n),
+		kernel.NewMatrix(1, 2*n), kernel.NewMatrix(1, len(g.slopes))}
 }
 
 // load lays a row out by index, with zeros for the subcarriers that it lacks.
@@ -82,7 +91,7 @@ func (a *aligner) lag(d int) complex128 {
 	if d > a.span {
 		return 0
 	}
-	return cmat.Dot(a.spread[:a.span+1-d], a.spread[d:])
+	return cmat.Dot(a.spread[:a.span+1-d], a.spread[d:a.span+1])
 }
 
 // advance multiplies subcarrier k by exp(j·slope·k).
@@ -120,15 +129,29 @@ func (a *aligner) align(row []complex128, s *shape) float64 {
 	// After advancing by x the cost is the real part of Σ cost[d]·exp(j·x·d).
 	a.load(row)
 	for d, diagonal := range s.diagonals {
-		a.cost[d] = cmat.Dot3(a.spread[:len(diagonal)], diagonal, a.spread[d:])
+		c := kernel.TripleDot(a.spread, diagonal, a.spread[d:])
+		a.cost[d], a.parts.Data[2*d], a.parts.Data[2*d+1] = c, real(c), imag(c)
 	}
-	slope, least := 0.0, math.Inf(1)
-	for i, ramp := range a.ramps {
-		if v := real(cmat.Dot(ramp, a.cost)); v < least {
-			slope, least = a.slopes[i], v
+	kernel.MatMul(a.costs, a.parts, a.waves)
+	costs := a.costs.Data
+	lowest := floats.MinIdx(costs)
+	slope, least := a.descend(a.slopes[lowest])
+	// A narrow valley can lie between two points and be deeper than both.
+	for i := 1; i < len(costs)-1; i++ {
+		left, right := costs[i-1]-costs[i], costs[i+1]-costs[i]
+		if i != lowest && left > 0 && right > 0 && costs[i]-(left+right)/8 < least {
+			if other, cost := a.descend(a.slopes[i]); cost < least*(1-1e-6) {
+				slope, least = other, cost
+			}
 		}
 	}
-	for range 8 { // Newton's method
+	a.advance(row, slope)
+	return least
+}
+
+// descend finds the minimum of the cost nearest to slope, by Newton's method.
+func (a *aligner) descend(slope float64) (at, least float64) {
+	for range 8 {
 		fillRamp(a.ramp, slope)
 		var value, first, second float64
 		for d, c := range a.cost {
@@ -146,13 +169,12 @@ func (a *aligner) align(row []complex128, s *shape) float64 {
 			break
 		}
 	}
-	a.advance(row, slope)
-	return least
+	return slope, least
 }
 
 // shape is the second moment C of aligned rows of unit mean power.
 type shape struct {
-	diagonals [][]complex128 // of C⁻¹, laid out by index; doubled off the main one
+	diagonals [][]complex128 // of C⁻¹, laid out by index and padded; doubled off the main one
 	moment    *mat.CDense    // C
 	logDet    float64
 }
@@ -167,7 +189,7 @@ func (g *grid) newShape(moment *mat.CDense) (*shape, error) {
 	}
 	s.logDet = logDet
 	for d := range s.diagonals {
-		s.diagonals[d] = make([]complex128, g.span+1-d)
+		s.diagonals[d] = make([]complex128, (g.span-d)/kernel.TripleStep*kernel.TripleStep+kernel.TripleStep)
 	}
 	for i, k := range g.index {
 		for j := i; j < n; j++ {

@@ -145,7 +145,7 @@ func outliers(power, distance []float64, trained, subcarriers int) []bool {
 		}
 		distance[i] = d
 	}
-	limit := max(6*quantile(distance, 0.5), 3*float64(subcarriers))
+	limit := max(6*quantile(distance, 0.5), 8*float64(subcarriers)) // the second is about 1% of the power out of place
 	marks := make([]bool, len(power))
 	for i, p := range power {
 		marks[i] = distance[i] > limit || p > 16*high || p < 1e-4*usual

@@ -93,6 +93,9 @@ func (t *table) findColumns() error {
 			}
 		}
 	}
+	if i := slices.IndexFunc(t.names, func(name string) bool { return strings.HasPrefix(name, "time") }); t.time < 0 && i >= 0 {
+		return fmt.Errorf("the unit of column %.40q is not known: give times in seconds, under the name time_s", t.names[i])
+	}
 	t.subcarriers = slices.Sorted(maps.Keys(columns[0]))
 	for _, k := range t.subcarriers {
 		t.parts = append(t.parts, [2]int{columns[0][k], columns[1][k]})

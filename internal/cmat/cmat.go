@@ -15,10 +15,11 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/cblas128"
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/dot11a/dot11a/internal/kernel"
 )
 
 // Build returns the matrix whose element (i, j) is f(i, j).
@@ -76,16 +77,41 @@ func Column(v []complex128) *mat.CDense { return mat.NewCDense(len(v), 1, v) }
 func Mul(first mat.CMatrix, rest ...mat.CMatrix) *mat.CDense {
 	product := dense(first)
 	for _, b := range rest {
-		r, inner := product.Dims()
-		br, c := b.Dims()
-		if br != inner {
-			panic(mat.ErrShape)
-		}
-		next := mat.NewCDense(r, c, nil)
-		cblas128.Gemm(blas.NoTrans, blas.NoTrans, 1, product.RawCMatrix(), dense(b).RawCMatrix(), 0, next.RawCMatrix())
-		product = next
+		product = multiply(product, dense(b))
 	}
 	return product
+}
+
+// multiply keeps the parts of a and of the product side by side, and embeds only b.
+func multiply(a, b *mat.CDense) *mat.CDense {
+	rows, inner := a.Dims()
+	bRows, cols := b.Dims()
+	if bRows != inner {
+		panic(mat.ErrShape)
+	}
+	if cols < 8 { // narrower than the kernel's tile
+		columns := Clone(b.H())
+		return Build(rows, cols, func(i, j int) complex128 { return Dot(Row(columns, j), Row(a, i)) })
+	}
+	left, right, out := kernel.NewMatrix(rows, 2*inner), kernel.NewMatrix(2*inner, 2*cols), kernel.NewMatrix(rows, 2*cols)
+	for i := range rows {
+		parts := left.Row(i)
+		for k, z := range Row(a, i) {
+			parts[2*k], parts[2*k+1] = real(z), imag(z)
+		}
+	}
+	for k := range inner {
+		plain, turned := right.Row(2*k), right.Row(2*k+1)
+		for j, z := range Row(b, k) {
+			plain[2*j], plain[2*j+1], turned[2*j], turned[2*j+1] = real(z), imag(z), -imag(z), real(z)
+		}
+	}
+	kernel.MatMul(out, left, right)
+	product := make([]complex128, rows*cols)
+	for i := range product {
+		product[i] = complex(out.Data[2*i], out.Data[2*i+1])
+	}
+	return mat.NewCDense(rows, cols, product)
 }
 
 // MulVec sets dst to a·x and returns it. A nil dst is allocated.
@@ -158,40 +184,28 @@ func Dot(x, y []complex128) complex128 { return cmplxs.Dot(x, y) }
 // Moment returns the mean of (row - centre)·(row - centre)ᴴ over the rows, each
 // taken as a column vector. A nil centre is zero.
 func Moment(rows [][]complex128, centre []complex128) *mat.CDense {
-	const block = 64 // rows transposed at a time, so that the products run along memory
+	const block, band = 128, 8 // rows are transposed a block at a time, so that the products run along memory
 	n := len(rows[0])
 	if centre == nil {
 		centre = make([]complex128, n)
 	}
-	sum, columns := mat.NewCDense(n, n, nil), make([]complex128, n*block)
+	sum, scratch := kernel.NewMatrix(2*n, 2*n), kernel.NewMatrix(2*n, block)
 	for chunk := range slices.Chunk(rows, block) {
-		m := len(chunk)
+		parts := scratch.Shaped(2*n, len(chunk))
 		for r, row := range chunk {
 			for i, c := range centre {
-				columns[i*m+r] = row[i] - c
+				parts.Data[2*i*parts.Stride+r], parts.Data[(2*i+1)*parts.Stride+r] = real(row[i]-c), imag(row[i]-c)
 			}
 		}
-		for i := range n {
-			out := Row(sum, i)
-			for j := range i + 1 {
-				out[j] += Dot(columns[j*m:][:m], columns[i*m:][:m])
-			}
+		for from := 0; from < 2*n; from += band { // the lower triangle is enough
+			to := min(from+band, 2*n)
+			lower := sum.Slice(from, to)
+			lower.Cols = to
+			kernel.AddMatMulT(lower, parts.Slice(from, to), parts.Slice(0, to))
 		}
 	}
-	scale := complex(1/float64(len(rows)), 0)
+	at := func(i, j int) float64 { return sum.Row(max(i, j))[min(i, j)] / float64(len(rows)) }
 	return Build(n, n, func(i, j int) complex128 {
-		if j > i {
-			return scale * cmplx.Conj(sum.At(j, i))
-		}
-		return scale * sum.At(i, j)
+		return complex(at(2*i, 2*j)+at(2*i+1, 2*j+1), at(2*i+1, 2*j)-at(2*i, 2*j+1))
 	})
-}
-
-// Dot3 returns the sum of conj(x[i])·w[i]·y[i].
-func Dot3(x, w, y []complex128) complex128 {
-	var sum complex128
-	for i, v := range x {
-		sum += cmplx.Conj(v) * w[i] * y[i]
-	}
-	return sum
 }

@@ -94,6 +94,22 @@ func TestEigen(t *testing.T) {
 	}
 }
 
+func TestProductsMatchTheirDefinitions(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{1, 7, 8, 21} {
+		a, b := random(rng, 150, 5), random(rng, 5, n)
+		want := Build(150, n, func(i, j int) (sum complex128) {
+			for k := range 5 {
+				sum += a.At(i, k) * b.At(k, j)
+			}
+			return sum
+		})
+		near(t, "a·b", Mul(a, b), want)
+		rows := slices.Collect(slices.Chunk(want.RawCMatrix().Data, n))
+		near(t, "moment", Moment(rows, nil), Build(n, n, func(i, j int) complex128 { return Dot(Col(want, j), Col(want, i)) / 150 }))
+	}
+}
+
 func TestSolve(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	a, want := random(rng, 9, 5), random(rng, 5, 2)
