@@ -5,6 +5,7 @@ import "github.com/dot11a/dot11a/internal/app/cli"
 
 type commands struct {
 	Sweep    sweepCmd    `cmd:"" help:"Measure PER and BER over rates and SNRs, with 95% intervals."`
+	Link     linkCmd     `cmd:"" help:"Measure PER, BER, SNR and EVM between two HackRFs, over rates and TX gains."`
 	Merge    mergeCmd    `cmd:"" help:"Join the shards of a sweep."`
 	Plot     plotCmd     `cmd:"" help:"Plot the results of sweeps together."`
 	Replay   replayCmd   `cmd:"" help:"Write one frame of a sweep, such as a failed one, as a recording."`
