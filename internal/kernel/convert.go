@@ -2,6 +2,8 @@ package kernel
 
 import (
 	"encoding/binary"
+	"encoding/hex"
+	"slices"
 	"unsafe"
 )
 
@@ -84,3 +86,28 @@ func roundToRange(x, full float32) int32 {
 	}
 	return int32(-full)
 }
+
+// SwapIQ exchanges the real and imaginary parts of each sample.
+func SwapIQ(x []complex64) {
+	values := Rails(x)
+	n := len(values) &^ (convertStep - 1)
+	swapPairs(values[:n])
+	swapPairsGo(values[n:])
+}
+
+func swapPairsGo(x []float32) {
+	for i := 0; i+1 < len(x); i += 2 {
+		x[i], x[i+1] = x[i+1], x[i]
+	}
+}
+
+// AppendHex appends src to dst in lower-case hex.
+func AppendHex(dst, src []byte) []byte {
+	start, n := len(dst), len(src)&^31
+	dst = slices.Grow(dst, 2*len(src))[:start+2*len(src)]
+	encodeHex(dst[start:], src[:n])
+	encodeHexGo(dst[start+2*n:], src[n:])
+	return dst
+}
+
+func encodeHexGo(dst, src []byte) { hex.Encode(dst, src) }

@@ -71,3 +71,37 @@ func narrow16(dst []byte, src []float32) {
 		narrow16Go(dst, src)
 	}
 }
+
+//go:noescape
+func swapPairsAVX2(x []float32)
+
+//go:noescape
+func swapPairsAVX512(x []float32)
+
+func swapPairs(x []float32) {
+	switch active {
+	case AVX2:
+		swapPairsAVX2(x)
+	case AVX512:
+		swapPairsAVX512(x)
+	default:
+		swapPairsGo(x)
+	}
+}
+
+//go:noescape
+func encodeHexAVX2(dst, src []byte)
+
+//go:noescape
+func encodeHexAVX512(dst, src []byte)
+
+func encodeHex(dst, src []byte) {
+	switch active {
+	case AVX2:
+		encodeHexAVX2(dst, src)
+	case AVX512:
+		encodeHexAVX512(dst, src)
+	default:
+		encodeHexGo(dst, src)
+	}
+}

@@ -447,3 +447,139 @@ DATA convert15<>+40(SB)/8, $0x0000000700000006
 DATA convert15<>+48(SB)/8, $0x0000000b0000000a
 DATA convert15<>+56(SB)/8, $0x0000000f0000000e
 GLOBL convert15<>(SB), RODATA|NOPTR, $64
+
+// func swapPairsAVX2(x []float32)
+// Requires: AVX
+TEXT ·swapPairsAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORL DX, DX
+	JMP  test
+
+loop:
+	VPERMILPS $0xb1, (AX)(DX*4), Y0
+	VMOVUPS   Y0, (AX)(DX*4)
+	VPERMILPS $0xb1, 32(AX)(DX*4), Y0
+	VMOVUPS   Y0, 32(AX)(DX*4)
+	VPERMILPS $0xb1, 64(AX)(DX*4), Y0
+	VMOVUPS   Y0, 64(AX)(DX*4)
+	VPERMILPS $0xb1, 96(AX)(DX*4), Y0
+	VMOVUPS   Y0, 96(AX)(DX*4)
+	ADDQ      $0x00000020, DX
+
+test:
+	CMPQ DX, CX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func swapPairsAVX512(x []float32)
+// Requires: AVX, AVX512F
+TEXT ·swapPairsAVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORL DX, DX
+	JMP  test
+
+loop:
+	VPERMILPS $0xb1, (AX)(DX*4), Z0
+	VMOVUPS   Z0, (AX)(DX*4)
+	VPERMILPS $0xb1, 64(AX)(DX*4), Z0
+	VMOVUPS   Z0, 64(AX)(DX*4)
+	VPERMILPS $0xb1, 128(AX)(DX*4), Z0
+	VMOVUPS   Z0, 128(AX)(DX*4)
+	VPERMILPS $0xb1, 192(AX)(DX*4), Z0
+	VMOVUPS   Z0, 192(AX)(DX*4)
+	ADDQ      $0x00000040, DX
+
+test:
+	CMPQ DX, CX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func encodeHexAVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2
+TEXT ·encodeHexAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    src_len+32(FP), DX
+	VMOVUPS convert16<>+0(SB), Y0
+	VMOVUPS convert17<>+0(SB), Y1
+	XORL    BX, BX
+	JMP     test
+
+loop:
+	VPMOVZXBW (CX)(BX*1), Y2
+	VPSLLW    $0x08, Y2, Y3
+	VPSRLW    $0x04, Y2, Y2
+	VORPS     Y3, Y2, Y2
+	VANDPS    Y1, Y2, Y2
+	VPSHUFB   Y2, Y0, Y2
+	VMOVUPS   Y2, (AX)(BX*2)
+	ADDQ      $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JL   loop
+	VZEROUPPER
+	RET
+
+DATA convert16<>+0(SB)/8, $0x3736353433323130
+DATA convert16<>+8(SB)/8, $0x6665646362613938
+DATA convert16<>+16(SB)/8, $0x3736353433323130
+DATA convert16<>+24(SB)/8, $0x6665646362613938
+GLOBL convert16<>(SB), RODATA|NOPTR, $32
+
+DATA convert17<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert17<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert17<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert17<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL convert17<>(SB), RODATA|NOPTR, $32
+
+// func encodeHexAVX512(dst []byte, src []byte)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·encodeHexAVX512(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    src_len+32(FP), DX
+	VMOVUPS convert18<>+0(SB), Z0
+	VMOVUPS convert19<>+0(SB), Z1
+	XORL    BX, BX
+	JMP     test
+
+loop:
+	VPMOVZXBW (CX)(BX*1), Z2
+	VPSLLW    $0x08, Z2, Z3
+	VPSRLW    $0x04, Z2, Z2
+	VORPS     Z3, Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VPSHUFB   Z2, Z0, Z2
+	VMOVUPS   Z2, (AX)(BX*2)
+	ADDQ      $0x20, BX
+
+test:
+	CMPQ BX, DX
+	JL   loop
+	VZEROUPPER
+	RET
+
+DATA convert18<>+0(SB)/8, $0x3736353433323130
+DATA convert18<>+8(SB)/8, $0x6665646362613938
+DATA convert18<>+16(SB)/8, $0x3736353433323130
+DATA convert18<>+24(SB)/8, $0x6665646362613938
+DATA convert18<>+32(SB)/8, $0x3736353433323130
+DATA convert18<>+40(SB)/8, $0x6665646362613938
+DATA convert18<>+48(SB)/8, $0x3736353433323130
+DATA convert18<>+56(SB)/8, $0x6665646362613938
+GLOBL convert18<>(SB), RODATA|NOPTR, $64
+
+DATA convert19<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA convert19<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL convert19<>(SB), RODATA|NOPTR, $64

@@ -19,3 +19,11 @@ func narrow8(dst []byte, src []float32, flip uint32) {
 func narrow16(dst []byte, src []float32) {
 	narrow16Go(dst, src)
 }
+
+func swapPairs(x []float32) {
+	swapPairsGo(x)
+}
+
+func encodeHex(dst, src []byte) {
+	encodeHexGo(dst, src)
+}

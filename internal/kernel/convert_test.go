@@ -3,6 +3,7 @@ package kernel
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -55,6 +56,37 @@ func TestConvertRoundsAndClips(t *testing.T) {
 			k := i % len(values)
 			if a, b := int8(narrow[i]), int16(binary.LittleEndian.Uint16(wide[2*i:])); a != want8[k] || b != want16[k] {
 				t.Errorf("%v at %d gives %d and %d, want %d and %d", values[k], i, a, b, want8[k], want16[k])
+			}
+		}
+	})
+}
+
+func TestSwapIQ(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 31, 32, 33, 97} {
+			x := guarded(t, make([]complex64, n))
+			for i := range x {
+				x[i] = complex(float32(i), -1)
+			}
+			SwapIQ(x)
+			for i, v := range x {
+				if v != complex(-1, float32(i)) {
+					t.Fatalf("sample %d of %d is %v", i, n, v)
+				}
+			}
+		}
+	})
+}
+
+func TestAppendHex(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 31, 32, 33, 64, 300} {
+			src := guarded(t, make([]byte, n))
+			for i := range src {
+				src[i] = byte(i * 7)
+			}
+			if got, want := string(AppendHex([]byte("x"), src)), fmt.Sprintf("x%x", src); got != want {
+				t.Errorf("got %s, want %s", got, want)
 			}
 		}
 	})

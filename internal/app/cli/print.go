@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/term"
 )
 
 // Stdout is standard output. If a write to it fails, the program exits with
@@ -35,6 +37,9 @@ func (c *checkedStdout) failure() error {
 	return nil
 }
 
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
 // PrintJSON writes v to standard output as one line of JSON.
 func PrintJSON[T any](v T) error { return json.NewEncoder(Stdout).Encode(v) }
 
@@ -55,4 +60,25 @@ func Text(s string) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// Count returns n with a noun, such as "1 frame" or "2 frames".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Seconds returns a length of time in the unit that suits it.
+func Seconds(s float64) string {
+	switch {
+	case s >= 100:
+		return fmt.Sprintf("%.0f s", s)
+	case s >= 0.9995 || s == 0:
+		return fmt.Sprintf("%.3g s", s)
+	case s >= 0.9995e-3:
+		return fmt.Sprintf("%.3g ms", s*1e3)
+	}
+	return fmt.Sprintf("%.3g µs", s*1e6)
 }

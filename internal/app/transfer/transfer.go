@@ -7,9 +7,12 @@
 package transfer
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"io"
+	"io/fs"
 
 	"github.com/dot11a/dot11a/internal/app/mac"
 	"github.com/dot11a/dot11a/phy"
@@ -56,13 +59,27 @@ func CheckLength(length int) error {
 	return nil
 }
 
-// NewSender returns a Sender of frames of up to length bytes.
-func NewSender(file []byte, length int) (*Sender, error) {
+// NewSender reads a file, and returns a Sender of frames of up to length bytes.
+func NewSender(r io.Reader, length int) (*Sender, error) {
 	if err := CheckLength(length); err != nil {
 		return nil, err
 	}
+	tooLarge := fmt.Errorf("the file is over the limit of %d MB", MaxSize>>20)
+	var buf bytes.Buffer
+	if f, ok := r.(fs.File); ok {
+		if info, err := f.Stat(); err == nil {
+			if info.Size() > MaxSize {
+				return nil, tooLarge
+			}
+			buf.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	if _, err := buf.ReadFrom(io.LimitReader(r, MaxSize+1)); err != nil {
+		return nil, err
+	}
+	file := buf.Bytes()
 	if len(file) > MaxSize {
-		return nil, fmt.Errorf("the file is over the limit of %d MB", MaxSize>>20)
+		return nil, tooLarge
 	}
 	return &Sender{identity{sha256.Sum256(file), uint64(len(file)), uint16(length - overhead)}, file}, nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -11,6 +13,8 @@ func init() {
 		{name: "widen16", params: "dst []float32, src []byte", emit: func(v *vector) { widenSamples(v, 2) }},
 		{name: "narrow8", params: "dst []byte, src []float32, flip uint32", emit: func(v *vector) { narrowSamples(v, 1) }},
 		{name: "narrow16", params: "dst []byte, src []float32", emit: func(v *vector) { narrowSamples(v, 2) }},
+		{name: "swapPairs", params: "x []float32", emit: swapPairs},
+		{name: "encodeHex", params: "dst, src []byte", emit: encodeHex},
 	}
 }
 
@@ -94,4 +98,35 @@ func narrowSamples(v *vector, size int) {
 			v.VMOVUPS(p, dst.Idx(i, uint8(size)).Offset(k*v.bytes))
 		}
 	})
+}
+
+func swapPairs(v *vector) {
+	x := v.slice("x")
+	convertLoop(v, "x", func(i reg.Register) {
+		for k := range 4 {
+			r, at := v.reg(), x.Idx(i, 4).Offset(k*v.bytes)
+			v.VPERMILPS(operand.U8(0b10_11_00_01), at, r)
+			v.VMOVUPS(r, at)
+		}
+	})
+}
+
+// encodeHex widens each byte to two, one for each nibble, and looks them up.
+func encodeHex(v *vector) {
+	dst, src, n, i := v.slice("dst"), v.slice("src"), v.length("src"), v.GP64()
+	digits := v.load(table(v, slices.Repeat([]uint8("0123456789abcdef"), v.bytes/16)))
+	nibbles := v.load(table(v, slices.Repeat([]uint8{15}, v.bytes)))
+	v.XORL(i.As32(), i.As32())
+	v.JMP(operand.LabelRef("test"))
+	v.Label("loop")
+	high, low := v.reg(), v.reg()
+	v.VPMOVZXBW(src.Idx(i, 1), high)
+	v.VPSLLW(operand.U8(8), high, low)
+	v.VPSRLW(operand.U8(4), high, high)
+	both := v.apply(v.VANDPS, v.apply(v.VORPS, high, low), nibbles)
+	v.VMOVUPS(v.apply(v.VPSHUFB, digits, both), dst.Idx(i, 2))
+	v.ADDQ(operand.U8(v.bytes/2), i)
+	v.Label("test")
+	v.CMPQ(i, n)
+	v.JL(operand.LabelRef("loop"))
 }

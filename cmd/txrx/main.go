@@ -1,0 +1,21 @@
+// Command txrx sends, receives and inspects 802.11a frames, in recordings, on
+// pipes and over a HackRF.
+package main
+
+import "github.com/dot11a/dot11a/internal/app/cli"
+
+type commands struct {
+	Loopback loopbackCmd `cmd:"" help:"Run the transmitter into the receiver, through a simulated channel."`
+	Tx       txCmd       `cmd:"" help:"Send frames to a recording, a pipe or a radio."`
+	Rx       rxCmd       `cmd:"" help:"Decode the frames in a recording, a pipe or a radio."`
+	Measure  measureCmd  `cmd:"" help:"Test a transmitter against the limits of the standard."`
+}
+
+const description = `Send, receive and inspect 802.11a frames.
+
+Examples:
+
+	txrx loopback
+	txrx tx --rate 54 --frames 10 -o - | txrx rx -`
+
+func main() { cli.Main("txrx", description, new(commands)) }

@@ -1,0 +1,217 @@
+package diagnose
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/dot11a/dot11a/analysis/resample"
+	"github.com/dot11a/dot11a/internal/app/cli"
+	"github.com/dot11a/dot11a/internal/kernel"
+	"github.com/dot11a/dot11a/phy"
+	"github.com/dot11a/dot11a/phy/measure"
+)
+
+// A reading is one way to take the samples.
+type reading struct {
+	format string
+	swap   bool
+	ratio  float64 // sample rate over channel width
+	offset float64 // the channel's centre, as a share of the sample rate
+}
+
+// commonRatios are the usual sample rates of SDRs, over 20 MHz.
+var commonRatios = []float64{1, 1.1, 1.152, 1.2, 1.25, 1.44, 1.5, 1.536, 1.6, 5.0 / 3, 2, 2.2, 2.304, 2.5, 2.8, 3, 3.072, 4, 5, 6.144, 8, 10}
+
+// formats maps the datatypes of the raw formats to their names.
+var formats = map[string]string{"cf32_le": "cf32", "ci16_le": "cs16", "ci8": "cs8", "cu8": "cu8"}
+
+// findReading decodes the excerpts in other ways, and returns advice if one of
+// them gives a frame with a good FCS.
+func (e Evidence) findReading(x []complex64) (advice string) {
+	used := reading{formats[e.Datatype], e.SwapIQ, e.SampleRate / e.Width.SampleRate(), e.Offset / e.SampleRate}
+	receiver, err := phy.NewReceiver(phy.RxConfig{Width: e.Width, NoRepair: true})
+	if err != nil {
+		return ""
+	}
+	names := []string{used.format}
+	if used.format != "" && !e.Radio {
+		names = append(names, slices.DeleteFunc([]string{"cf32", "cs16", "cs8", "cu8"}, func(s string) bool { return s == used.format })...)
+	}
+	// The likelier readings go first: one fault, and then several.
+	for _, search := range []bool{false, true} {
+		for _, format := range names {
+			samples := reformat(x, used.format, format)
+			places := []reading{used}
+			if search {
+				places = likelyPlaces(samples, used)
+			}
+			for _, r := range places {
+				for _, r.swap = range []bool{used.swap, !used.swap} {
+					if r.format = format; r == used {
+						continue
+					}
+					if found, good := e.try(receiver, samples, r); good > 0 {
+						return e.advise(used, found, good)
+					}
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// reformat returns what the bytes that gave x hold in another format.
+func reformat(x []complex64, from, to string) []complex64 {
+	if from == to {
+		return x
+	}
+	size := map[string]int{"cf32": 8, "cs16": 4, "cs8": 2, "cu8": 2}
+	zero := map[string]byte{"cu8": 128}
+	raw := make([]byte, len(x)*size[from])
+	y := make([]complex64, min(len(raw)/size[to], 4*excerptLen))
+	switch from {
+	case "cf32":
+		_, _ = binary.Encode(raw, binary.LittleEndian, kernel.Rails(x))
+	case "cs16":
+		kernel.ToInt16(raw, x)
+	default:
+		kernel.ToInt8(raw, x, zero[from])
+	}
+	switch to {
+	case "cf32":
+		_, _ = binary.Decode(raw, binary.LittleEndian, kernel.Rails(y))
+	case "cs16":
+		kernel.FromInt16(y, raw)
+	default:
+		kernel.FromInt8(y, raw, zero[to])
+	}
+	return y
+}
+
+// likelyPlaces returns the rates and offsets at which a channel best fits the
+// spectrum, if that has a band that stands out. An offset is as the samples
+// stand, before any swap.
+func likelyPlaces(x []complex64, used reading) []reading {
+	const (
+		occupied  = 53.0 / 64
+		standsOut = 2 // dB
+		most      = 4
+	)
+	dB := density(x).DB
+	if len(dB) == 0 {
+		return nil
+	}
+	// sums[i] adds up the first i bins, going twice round the circle.
+	n, sums := len(dB), make([]float64, 2*len(dB)+1)
+	for i := range 2 * n {
+		sums[i+1] = sums[i] + dB[i%n]
+	}
+	type fit struct {
+		reading
+		score float64
+	}
+	var fits []fit
+	for _, ratio := range append(slices.DeleteFunc(slices.Clone(commonRatios), func(r float64) bool { return r == used.ratio }), used.ratio) {
+		width, best := max(int(math.Round(occupied/ratio*float64(n))), 1), fit{}
+		for i := range n {
+			inside := sums[i+width] - sums[i]
+			contrast := inside/float64(width) - (sums[n]-inside)/float64(n-width)
+			if score := contrast * math.Sqrt(float64(width*(n-width))); contrast > standsOut && score > best.score {
+				centre := math.Remainder((float64(i)+float64(width-1)/2)/float64(n)-0.5, 1)
+				best = fit{reading{ratio: ratio, offset: centre}, score}
+			}
+		}
+		if best.score > 0 {
+			fits = append(fits, best)
+		}
+	}
+	slices.SortStableFunc(fits, func(a, b fit) int { return cmp.Compare(b.score, a.score) })
+	var places []reading
+	for _, f := range fits[:min(len(fits), most)] {
+		// Multipath shifts the fit, and most channels are centred.
+		if math.Abs(f.offset)*f.ratio < 0.15 {
+			places = append(places, reading{ratio: f.ratio})
+		}
+		places = append(places, f.reading, reading{ratio: f.ratio, offset: -f.offset})
+	}
+	return places
+}
+
+// density returns the spectrum of x's louder parts, as if it were at 20 MS/s.
+func density(x []complex64) measure.Density {
+	s := measure.NewSpectrum(20e6, 0)
+	s.Add(x)
+	if d := s.Density(10*math.Log10(max(level(x), 1e-30)) - 1); len(d.DB) > 0 && !math.IsNaN(level(x)) {
+		return d
+	}
+	return s.Density(math.Inf(-1))
+}
+
+// try returns r with its offset refined, and the number of good frames it gives.
+func (e Evidence) try(receiver *phy.Receiver, x []complex64, r reading) (reading, int) {
+	if r.swap {
+		x = slices.Clone(x)
+		kernel.SwapIQ(x)
+	}
+	resampler, err := resample.New(resample.Config{InRate: r.ratio, OutRate: 1, Shift: -r.offset * r.ratio})
+	if err != nil {
+		return r, 0
+	}
+	var residuals []float64
+	for _, f := range receiver.Decode(resampler.Flush(resampler.Process(nil, x))) {
+		if f.Status == phy.OK {
+			residuals = append(residuals, f.CFOHz/e.Width.SampleRate()/r.ratio)
+		}
+	}
+	if len(residuals) > 0 && r.offset != 0 {
+		r.offset += stat.Mean(residuals, nil)
+	}
+	return r, len(residuals)
+}
+
+// advise names the faults, and the flags that turn the used reading into found.
+func (e Evidence) advise(used, found reading, good int) string {
+	var faults, flags []string
+	add := func(fault, flag string) { faults, flags = append(faults, fault), append(flags, flag) }
+	if found.format != used.format {
+		add(fmt.Sprintf("the format is %s, not %s", found.format, used.format), "--format "+found.format)
+	}
+	if found.swap && !used.swap {
+		add("I and Q are swapped", "--swap-iq")
+	}
+	sampleRate, aside := e.SampleRate, ""
+	if found.ratio != used.ratio {
+		width := phy.Width(math.Round(e.SampleRate / found.ratio / 1e6))
+		otherWidth := width != 0 && width.Validate() == nil && math.Abs(width.SampleRate()*found.ratio/e.SampleRate-1) < 1e-3
+		if otherWidth && e.RateGiven {
+			add(fmt.Sprintf("the channel is %d MHz wide", width), fmt.Sprintf("--width %d", width))
+		} else {
+			sampleRate = found.ratio * e.Width.SampleRate()
+			add(fmt.Sprintf("the sample rate is %.5g MS/s, not %.5g", sampleRate/1e6, e.SampleRate/1e6), fmt.Sprintf("--sample-rate %.7ge6", sampleRate/1e6))
+			if otherWidth {
+				aside = fmt.Sprintf(" (for a %d MHz channel, --width %[1]d --sample-rate %ge6)", width, e.SampleRate/1e6)
+			}
+		}
+	}
+	// An offset within a crystal's error needs no flag.
+	if mhz := math.Round(found.offset*sampleRate/1e5) / 10; math.Abs(mhz*1e6-e.Offset) > 0.015*sampleRate/found.ratio {
+		add(fmt.Sprintf("the channel lies %+g MHz from the centre", mhz), fmt.Sprintf("--offset %ge6", mhz))
+	}
+	advice := "pass " + strings.Join(flags, " ") + aside
+	if used.swap && !found.swap {
+		faults = append(faults, "I and Q are not swapped")
+		if advice = "leave out --swap-iq, and " + advice; len(flags) == 0 {
+			advice = "leave out --swap-iq"
+		}
+	}
+	if len(faults) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: %s. An excerpt then gives %s", strings.Join(faults, "; "), advice, cli.Count(good, "good frame"))
+}

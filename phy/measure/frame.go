@@ -1,0 +1,174 @@
+package measure
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/dot11a/dot11a/internal/kernel"
+	"github.com/dot11a/dot11a/phy"
+	"github.com/dot11a/dot11a/phy/ofdm"
+)
+
+// Where the FFT windows start, in samples from the preamble's first.
+const (
+	early     = ofdm.Guard / 2 // each window starts in the middle of its guard
+	longStart = ofdm.PreambleLen - 2*ofdm.Size - early
+	dataStart = ofdm.PreambleLen + ofdm.SymbolLen + ofdm.Guard - early
+)
+
+// maxClock bounds the clock error that a frame of noise can suggest.
+const maxClock = 3e-3
+
+// frameMeter runs the procedure of 17.3.9.7 on one frame.
+type frameMeter struct {
+	waveform []complex64
+	// What is taken out of the samples.
+	carrier float64 // turns a sample
+	clock   float64 // the transmitter's over ours, less 1
+	dc      complex64
+
+	rotation ofdm.Bins // undoes carrier over one window
+	response ofdm.Bins // from the long training symbols; its centre is the leakage
+	slicer   kernel.Slicer
+
+	// The results of a pass.
+	errorPower  float64 // mean over symbols and subcarriers
+	clockWeight float64 // the inverse of the variance of clock
+}
+
+// measure reports false if the frame gives no finite result.
+func (m *frameMeter) measure(f *phy.Frame, sampleRate float64) bool {
+	m.waveform, m.carrier, m.clock, m.dc = f.Waveform, f.CFOHz/sampleRate, f.ClockPPM/1e6, 0
+	// Each pass refines the offsets for the next.
+	for range 3 {
+		m.pass(f.Rate.Symbols(f.Length), f.Rate.Scheme().Bits)
+		if sum := m.errorPower + m.carrier + m.clock; math.IsNaN(sum) || math.IsInf(sum, 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// transform sets dst to the spectrum of the window at a sample of the
+// transmitter's clock. It returns the turn that it gave the window.
+func (m *frameMeter) transform(dst *ofdm.Bins, start int) (turns float64) {
+	exact := float64(start) / (1 + m.clock)
+	first := min(max(int(exact+0.5), 0), len(m.waveform)-ofdm.Size)
+	turns = -m.carrier * float64(first)
+	turns -= math.Round(turns)
+	kernel.Spectrum(dst, (*[ofdm.Size]complex64)(m.waveform[first:]), m.dc, &m.rotation)
+	kernel.Tilt(dst, dst, float32(turns), float32((exact-float64(first))/ofdm.Size))
+	return turns
+}
+
+// train estimates the channel (step d), and sets the slicer up for it. It returns
+// the sum of the squared levers, over the subcarriers' weights.
+func (m *frameMeter) train(bits int) (inertia float64) {
+	var first, second ofdm.Bins
+	m.transform(&first, longStart)
+	m.transform(&second, longStart+ofdm.Size)
+	m.response.Set(ofdm.Centre, (first.At(ofdm.Centre)+second.At(ofdm.Centre))/2)
+	step := 2 * ofdm.Scale(bits)
+	m.slicer = kernel.Slicer{Step: step, PerStep: 1 / step}
+	var total, moment float64
+	for _, i := range ofdm.UsedBins {
+		h := (first.At(i) + second.At(i)) / 2 * ofdm.LongTraining.At(i)
+		m.response.Set(i, h)
+		m.slicer.Inverse.Set(i, 1/h)
+		total, moment = total+power(h), moment+power(h)*float64(i)
+	}
+	for _, i := range ofdm.UsedBins {
+		arm, weight := float64(i)-moment/total, power(m.response.At(i))/total*float64(len(ofdm.UsedBins))
+		m.slicer.Weight[i], m.slicer.Lever[i] = 1, float32(arm*weight)
+		inertia += arm * arm * weight
+	}
+	outermost := step * (float32(int(1)<<max(bits/2, 1)) - 1) / 2
+	for _, i := range ofdm.DataBins {
+		if m.slicer.Limit.Re[i] = outermost; bits > 1 {
+			m.slicer.Limit.Im[i] = outermost
+		}
+	}
+	return inertia
+}
+
+// pass measures each symbol (steps e to g), then corrects the offsets by what is
+// left of them.
+func (m *frameMeter) pass(symbols, bits int) {
+	var windowSum complex128 // what a DC of 1 leaves in the centre bin
+	for n := range ofdm.Size {
+		z := phasor(-m.carrier * float64(n))
+		m.rotation.Set(n, complex64(z))
+		windowSum += z
+	}
+	inertia := m.train(bits)
+	// The two training symbols are where phase and slope are zero.
+	phases, slopes := trend{n: 2}, trend{n: 2}
+	var centre centreFit
+	var bins, known ofdm.Bins
+	var phase, errors float64
+	for l := range symbols {
+		start := dataStart + l*ofdm.SymbolLen
+		turns := m.transform(&bins, start)
+		var pilots complex128
+		for k, p := range ofdm.Pilots(l + 1) {
+			i := ofdm.PilotBins[k]
+			known.Re[i] = p
+			pilots += complex128(bins.At(i)) * cmplx.Conj(complex128(m.response.At(i)*complex(p, 0)))
+		}
+		phase += math.Remainder(cmplx.Phase(pilots)-phase, 2*math.Pi)
+		common := cmplx.Rect(1, phase)
+		misfit := kernel.Decide(&m.slicer, &bins, complex64(cmplx.Conj(common)), &known)
+		errors += float64(misfit.Weighted)
+
+		t := float64(start - longStart - ofdm.Size/2)
+		phases.add(t, phase/(2*math.Pi))
+		slopes.add(t, float64(misfit.Slope)/inertia*radiansToSamples)
+		centre.add(complex128(bins.At(ofdm.Centre)), common, phasor(turns))
+	}
+	m.errorPower = errors / float64(symbols*len(ofdm.UsedBins))
+	m.clockWeight = slopes.spread() * 2 * inertia / (max(m.errorPower, floor) * radiansToSamples * radiansToSamples)
+	m.carrier += phases.slope()
+	m.clock = min(max(m.clock+slopes.slope(), -maxClock), maxClock)
+	if cmplx.Abs(windowSum) > ofdm.Size/10.0 {
+		m.dc += complex64(centre.receiver() / windowSum)
+	}
+}
+
+// radiansToSamples turns a phase slope over subcarriers into a delay.
+const radiansToSamples = ofdm.Size / (2 * math.Pi)
+
+func phasor(turns float64) complex128 { return cmplx.Rect(1, 2*math.Pi*turns) }
+
+func power(z complex64) float64 {
+	return float64(real(z))*float64(real(z)) + float64(imag(z))*float64(imag(z))
+}
+
+// trend is a running straight-line fit.
+type trend struct{ n, x, y, xx, xy float64 }
+
+func (t *trend) add(x, y float64) {
+	*t = trend{t.n + 1, t.x + x, t.y + y, t.xx + x*x, t.xy + x*y}
+}
+
+func (t *trend) spread() float64 { return t.xx - t.x*t.x/t.n }
+
+func (t *trend) slope() float64 { return (t.xy - t.x*t.y/t.n) / t.spread() }
+
+// centreFit splits the centre bin in two: the transmitter's leakage, which turns
+// with the carrier, and the receiver's DC, which does not.
+type centreFit struct{ n, overlap, leak, dc complex128 }
+
+// add takes one symbol's centre bin, and the unit phasors of the two parts.
+func (c *centreFit) add(bin, leak, dc complex128) {
+	*c = centreFit{c.n + 1, c.overlap + leak*cmplx.Conj(dc), c.leak + bin*cmplx.Conj(leak), c.dc + bin*cmplx.Conj(dc)}
+}
+
+// receiver returns the receiver's part, or 0 if the carrier turned too little in
+// the frame to tell the two apart.
+func (c *centreFit) receiver() complex128 {
+	apart := c.n*c.n - c.overlap*cmplx.Conj(c.overlap)
+	if real(apart) < 0.1*real(c.n*c.n) {
+		return 0
+	}
+	return (c.n*c.dc - c.overlap*c.leak) / apart
+}
