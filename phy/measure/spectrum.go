@@ -62,7 +62,12 @@ func (s *Spectrum) Add(src []complex64) {
 	}
 }
 
-func levelIndex(dBFS float64) int { return int(min(max((dBFS+300)/levelStep, 0), 127)) }
+func levelIndex(dBFS float64) int {
+	if !(dBFS > -300) {
+		return 0
+	}
+	return int(min((dBFS+300)/levelStep, 127))
+}
 
 func (s *Spectrum) addStretch(x []complex64) {
 	// The level is that of the middle half, which the taper favours, less its DC.

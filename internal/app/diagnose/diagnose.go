@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/kernel"
@@ -77,9 +78,11 @@ func (e Evidence) Explain() []string {
 	reasons := e.explainFrames()
 	switch {
 	case s.wild > 0.01:
-		reasons = []string{fmt.Sprintf("%.0f%% of the values are not numbers or are absurdly large or small, so the format is likely wrong: pass --format cs16, cs8 or cu8", 100*s.wild)}
+		reasons = []string{fmt.Sprintf("%.0f%% of the values are not numbers or are absurdly large or small, so the format is likely wrong: pass another --format, such as cs16, cs8 or cu8", 100*s.wild)}
+	case s.oneRail:
+		reasons = []string{"I and Q are equal or one is empty, so the recording is real-valued: 802.11a needs a complex one"}
 	case s.clipped > 0.02 && !s.tone:
-		reasons = slices.Insert(reasons, 0, fmt.Sprintf("%.0f%% of the values are at the signal's limit, so it is clipping: %s", 100*s.clipped, e.gainAdvice("lower")))
+		reasons = []string{fmt.Sprintf("%.0f%% of the large values are at the signal's limit, so it is clipping: %s", 100*s.clipped, e.gainAdvice("lower"))}
 	case len(reasons) == 0:
 		reasons = []string{e.explainNoFrames(s)}
 	}
@@ -127,11 +130,9 @@ func (e Evidence) explainNoFrames(s signal) string {
 	switch {
 	case e.Stats.Samples < shortestFrame:
 		return fmt.Sprintf("the input is shorter than any frame, which takes %d samples or more", shortestFrame)
-	case s.oneRail:
-		return "I and Q are equal or one is empty, so the recording is real-valued: 802.11a needs a complex one"
 	case s.tone:
 		return fmt.Sprintf("the input is a steady tone at %+.2f MHz, with no frames", s.toneAt*e.SampleRate/1e6)
-	case formats[e.Datatype] != "cf32" && s.peakCounts(e.Datatype) <= 2:
+	case !strings.HasPrefix(e.Datatype, "cf") && s.peakCounts(e.Datatype) <= 2:
 		return "the input is near silence, within two counts of the converter: " + e.gainAdvice("raise")
 	case e.Stats.Preambles > 0 && !s.shaped:
 		return fmt.Sprintf("found %s but no readable SIGNAL field, so the frames are too weak: move closer, or %s", cli.Count(e.Stats.Preambles, "likely preamble"), e.gainAdvice("raise"))
@@ -164,21 +165,25 @@ func survey(x []complex64) signal {
 	values := kernel.Rails(x)
 	var low, high [2]float32
 	for i, v := range values {
-		if size := max(v, -v); !(size < 1e12) || v != 0 && size < 1e-25 {
+		if isWild(v) {
 			values[i] = 0
 			s.wild += 1 / float64(len(values))
 		}
 		if i < 2 {
 			low[i], high[i] = values[i], values[i]
 		}
-		low[i&1], high[i&1] = min(low[i&1], values[i]), max(high[i&1], values[i])
+		if values[i] < low[i&1] {
+			low[i&1] = values[i]
+		} else if values[i] > high[i&1] {
+			high[i&1] = values[i]
+		}
 	}
 	s.swing = float64(max(high[0]-low[0], high[1]-low[1])) / 2
 	s.oneRail = low[0] == high[0] || low[1] == high[1] || !slices.ContainsFunc(x, func(v complex64) bool { return real(v) != imag(v) })
 	var loud, limited float64
 	for i, v := range values {
 		// Idle time does not count.
-		if middle := (low[i&1] + high[i&1]) / 2; float64(max(v-middle, middle-v)) > s.swing/4 {
+		if middle := (low[i&1] + high[i&1]) / 2; math.Abs(float64(v-middle)) > s.swing/4 {
 			if loud++; v == low[i&1] || v == high[i&1] {
 				limited++
 			}
@@ -188,7 +193,7 @@ func survey(x []complex64) signal {
 		s.clipped = limited / loud
 	}
 	whole := level(x)
-	s.dBFS, s.bursty = 10*math.Log10(whole+1e-30), whole > 2*quietLevel(x)
+	s.dBFS, s.bursty = 10*math.Log10(whole+1e-30), whole > 2*levelQuantile(x, 0.02)
 
 	d := density(x)
 	if len(d.DB) == 0 {

@@ -27,18 +27,18 @@ func (p *Probe) Add(src []complex64) {
 		if src = fill(&p.start, src); len(p.start) < excerptLen {
 			return
 		}
-		p.trigger = 6 * quietLevel(p.start)
+		p.trigger = 6 * levelQuantile(p.start, 0.25)
 	}
 	if len(p.burst) > 0 {
 		src = fill(&p.burst, src)
 	}
 	for i := 0; i+glance <= len(src); i += stride {
 		if l := level(src[i : i+glance]); l > p.trigger {
-			// Every format's samples start on a multiple of four of any other's.
+			// Every format's samples start on a multiple of eight of any other's.
 			from := max(i-2*stride, 0)
-			from += int((int64(len(src)-from) - p.position) & 3)
+			from += int((int64(len(src)-from) - p.position) & 7)
 			p.trigger, p.burst = 4*l, p.burst[:0]
-			fill(&p.burst, src[from:])
+			fill(&p.burst, src[min(from, len(src)):])
 			return
 		}
 	}
@@ -68,8 +68,8 @@ func level(x []complex64) float64 {
 	return max(energy/n-(re*re+im*im)/(n*n), 0)
 }
 
-// quietLevel returns the level that a quarter of x stays under.
-func quietLevel(x []complex64) float64 {
+// levelQuantile returns the level that a share of x stays under.
+func levelQuantile(x []complex64, share float64) float64 {
 	var levels []float64
 	for i := 0; i+4*glance <= len(x); i += stride {
 		if l := level(x[i : i+4*glance]); !math.IsNaN(l) {
@@ -80,5 +80,5 @@ func quietLevel(x []complex64) float64 {
 		return 0
 	}
 	slices.Sort(levels)
-	return levels[len(levels)/4]
+	return levels[int(share*float64(len(levels)))]
 }

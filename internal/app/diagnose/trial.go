@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -28,9 +27,6 @@ type reading struct {
 // commonRatios are the usual sample rates of SDRs, over 20 MHz.
 var commonRatios = []float64{1, 1.1, 1.152, 1.2, 1.25, 1.44, 1.5, 1.536, 1.6, 5.0 / 3, 2, 2.2, 2.304, 2.5, 2.8, 3, 3.072, 4, 5, 6.144, 8, 10}
 
-// formats maps the datatypes of the raw formats to their names.
-var formats = map[string]string{"cf32_le": "cf32", "ci16_le": "cs16", "ci8": "cs8", "cu8": "cu8"}
-
 // findReading decodes the excerpts in other ways, and returns advice if one of
 // them gives a frame with a good FCS.
 func (e Evidence) findReading(x []complex64) (advice string) {
@@ -39,24 +35,23 @@ func (e Evidence) findReading(x []complex64) (advice string) {
 	if err != nil {
 		return ""
 	}
-	names := []string{used.format}
+	versions := []version{{used.format, x}}
 	if used.format != "" && !e.Radio {
-		names = append(names, slices.DeleteFunc([]string{"cf32", "cs16", "cs8", "cu8"}, func(s string) bool { return s == used.format })...)
+		versions = append(versions, otherVersions(x, used.format)...)
 	}
-	// The likelier readings go first: one fault, and then several.
+	// The likelier readings go first: the rate and the offset as given.
 	for _, search := range []bool{false, true} {
-		for _, format := range names {
-			samples := reformat(x, used.format, format)
+		for _, v := range versions {
 			places := []reading{used}
 			if search {
-				places = likelyPlaces(samples, used)
+				places = likelyPlaces(v.samples, used)
 			}
 			for _, r := range places {
 				for _, r.swap = range []bool{used.swap, !used.swap} {
-					if r.format = format; r == used {
+					if r.format = v.format; r == used {
 						continue
 					}
-					if found, good := e.try(receiver, samples, r); good > 0 {
+					if found, good := e.try(receiver, v.samples, r); good > 0 {
 						return e.advise(used, found, good)
 					}
 				}
@@ -64,34 +59,6 @@ func (e Evidence) findReading(x []complex64) (advice string) {
 		}
 	}
 	return ""
-}
-
-// reformat returns what the bytes that gave x hold in another format.
-func reformat(x []complex64, from, to string) []complex64 {
-	if from == to {
-		return x
-	}
-	size := map[string]int{"cf32": 8, "cs16": 4, "cs8": 2, "cu8": 2}
-	zero := map[string]byte{"cu8": 128}
-	raw := make([]byte, len(x)*size[from])
-	y := make([]complex64, min(len(raw)/size[to], 4*excerptLen))
-	switch from {
-	case "cf32":
-		_, _ = binary.Encode(raw, binary.LittleEndian, kernel.Rails(x))
-	case "cs16":
-		kernel.ToInt16(raw, x)
-	default:
-		kernel.ToInt8(raw, x, zero[from])
-	}
-	switch to {
-	case "cf32":
-		_, _ = binary.Decode(raw, binary.LittleEndian, kernel.Rails(y))
-	case "cs16":
-		kernel.FromInt16(y, raw)
-	default:
-		kernel.FromInt8(y, raw, zero[to])
-	}
-	return y
 }
 
 // likelyPlaces returns the rates and offsets at which a channel best fits the
@@ -107,10 +74,12 @@ func likelyPlaces(x []complex64, used reading) []reading {
 	if len(dB) == 0 {
 		return nil
 	}
+	// The depth of the floor says nothing of where the band's edges are.
+	floor := slices.Sorted(slices.Values(dB))[len(dB)*95/100] - 15
 	// sums[i] adds up the first i bins, going twice round the circle.
 	n, sums := len(dB), make([]float64, 2*len(dB)+1)
 	for i := range 2 * n {
-		sums[i+1] = sums[i] + dB[i%n]
+		sums[i+1] = sums[i] + max(dB[i%n], floor)
 	}
 	type fit struct {
 		reading
@@ -147,7 +116,7 @@ func likelyPlaces(x []complex64, used reading) []reading {
 func density(x []complex64) measure.Density {
 	s := measure.NewSpectrum(20e6, 0)
 	s.Add(x)
-	if d := s.Density(10*math.Log10(max(level(x), 1e-30)) - 1); len(d.DB) > 0 && !math.IsNaN(level(x)) {
+	if d := s.Density(10*math.Log10(level(x)) - 1); len(d.DB) > 0 {
 		return d
 	}
 	return s.Density(math.Inf(-1))
@@ -194,7 +163,7 @@ func (e Evidence) advise(used, found reading, good int) string {
 		} else {
 			sampleRate = found.ratio * e.Width.SampleRate()
 			add(fmt.Sprintf("the sample rate is %.5g MS/s, not %.5g", sampleRate/1e6, e.SampleRate/1e6), fmt.Sprintf("--sample-rate %.7ge6", sampleRate/1e6))
-			if otherWidth {
+			if otherWidth && found.offset == 0 {
 				aside = fmt.Sprintf(" (for a %d MHz channel, --width %[1]d --sample-rate %ge6)", width, e.SampleRate/1e6)
 			}
 		}

@@ -25,11 +25,14 @@ type OutputFlags struct {
 	Radio radio.TxFlags `embed:""`
 }
 
-// Output takes samples at the channel's rate, and brings them to the endpoint's.
+// Output is an endpoint that is open for writing.
 type Output struct {
 	sdr.Sink
 	SampleRate float64
 	Recording  *iqfile.Writer // nil for a radio
+	// Resampler brings the channel's samples to SampleRate. It is nil if they are
+	// there already.
+	Resampler sdr.Filter
 }
 
 // Open checks the flags and opens the endpoint. No file among inputs is replaced.
@@ -61,7 +64,7 @@ func (f OutputFlags) Open(ctx context.Context, inputs []string, endless bool) (*
 		return nil, err
 	}
 	if t.SampleRate != f.Width.SampleRate() {
-		out.Sink = sdr.Filtered(out.Sink, resampler)
+		out.Resampler = resampler
 	}
 	return out, nil
 }

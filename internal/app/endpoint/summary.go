@@ -70,7 +70,7 @@ func (s *Summary) Print(w io.Writer) {
 	}
 	seconds := float64(s.Samples) / s.evidence.SampleRate
 	line := fmt.Sprintf("%s in %s (%d samples at %g MS/s): %s", cli.Count(s.Total(), "frame"), cli.Seconds(seconds), s.Samples, s.evidence.SampleRate/1e6, strings.Join(counts, ", "))
-	if !s.evidence.Radio && s.took > 100*time.Millisecond {
+	if !s.evidence.Radio && s.took > 100*time.Millisecond && seconds > 0.1 {
 		line += fmt.Sprintf("; %.1fx real time", seconds/s.took.Seconds())
 	}
 	fmt.Fprintln(w, line)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,14 +83,24 @@ func (o Options) Run(ctx context.Context) (Result, error) {
 	}
 	defer out.Abort()
 	plan.Tx.LevelDBFS, plan.PadLast = o.level(out), out.Recording != nil
-	sink := out.Sink
+	filters := []sdr.Filter{out.Resampler}
 	if link != nil {
 		link.SignalDBFS = &plan.Tx.LevelDBFS
 		simulator, err := channel.New(*link)
 		if err != nil {
 			return Result{}, cli.Usage(err)
 		}
-		sink, plan.BeforeFrame = sdr.Filtered(sink, simulator), Redraw(simulator, o.Air)
+		filters, plan.BeforeFrame = append(filters, simulator), Redraw(simulator, o.Air)
+		// The resampler's filter would remove what an amplifier spreads beyond the channel.
+		if o.amplifierOnly() {
+			slices.Reverse(filters)
+		}
+	}
+	sink := out.Sink
+	for _, f := range filters {
+		if f != nil {
+			sink = sdr.Filtered(sink, f)
+		}
 	}
 
 	totals, err := plan.Send(ctx, sink)
@@ -115,6 +126,12 @@ func Redraw(s *channel.Simulator, f air.Flags) func() {
 }
 
 func fades(f air.Flags) bool { return f.Channel != "" && !strings.EqualFold(f.Channel, "awgn") }
+
+func (o Options) amplifierOnly() bool {
+	rest := o.Air
+	rest.Backoff, rest.Smoothness = nil, nil
+	return o.SNR == nil && !rest.Given()
+}
 
 // channel returns nil if the samples go out as they are.
 func (o Options) channel() (*channel.Config, error) {
