@@ -162,16 +162,23 @@ func (t *table) addRow(set *Set, line string) error {
 // comma in them was a decimal mark.
 type numberStyle struct {
 	point, comma string // the first number with each mark
+	untidy       bool   // some cell was more than a plain number
 	decimalComma bool   // a comma was seen that cannot mark thousands
 }
 
 func (n *numberStyle) parse(cell string) (float64, error) {
-	cell = strings.TrimSpace(cell)
 	if n.point == "" && strings.Contains(cell, ".") {
-		n.point = cell
+		n.point = strings.TrimSpace(cell)
 	}
+	if !n.untidy {
+		if v, err := strconv.ParseFloat(cell, 64); err == nil && math.Abs(v) <= maxMagnitude {
+			return v, nil
+		}
+		n.untidy = true
+	}
+	cell = strings.TrimSpace(cell)
 	text := cell
-	if strings.ContainsAny(cell, ",\u2212") {
+	if strings.Contains(cell, ",") || strings.Contains(cell, "\u2212") {
 		text = strings.ReplaceAll(cell, "\u2212", "-")
 		if !n.decimalComma && strings.Contains(text, ",") {
 			n.comma, n.decimalComma = cell, !grouped.MatchString(text)
