@@ -32,7 +32,7 @@ func TestTransmitEVM(t *testing.T) {
 	fft, random := fourier.NewCmplxFFT(ofdm.Size), rand.NewChaCha8([32]byte{3})
 	for _, r := range Rates() {
 		p := Packet{Rate: r, PSDU: make([]byte, 70*int(r)), ScramblerSeed: 1}
-		random.Read(p.PSDU)
+		_, _ = random.Read(p.PSDU)
 		samples, _ := Encode(nil, p)
 		_, _, data := tracePacket(p)
 		evm := func() float64 {

@@ -27,7 +27,7 @@ func mixedPackets(n int) []Packet {
 	r, packets := rand.New(source), make([]Packet, n)
 	for i := range packets {
 		packets[i] = Packet{Rate: Rates()[r.IntN(8)], PSDU: make([]byte, 1+r.IntN(MaxLength>>r.IntN(8)))}
-		source.Read(packets[i].PSDU)
+		_, _ = source.Read(packets[i].PSDU)
 	}
 	return packets
 }

@@ -13,7 +13,7 @@ func TestConvolve(t *testing.T) {
 			code := NewCode(pattern)
 			for blocks := range 11 {
 				src := make([]byte, 6*blocks+ConvolveSlack)
-				random.Read(src)
+				_, _ = random.Read(src)
 				want, sent, history := make([]byte, width*blocks), 0, uint(0)
 				for i := range 8 + 48*blocks {
 					history = history<<1 | uint(src[i/8]>>(i%8)&1)

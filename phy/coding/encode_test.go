@@ -9,7 +9,7 @@ import (
 
 func TestScrambleFollowsTheShiftRegister(t *testing.T) {
 	src := make([]byte, 4200)
-	rand.NewChaCha8([32]byte{}).Read(src[1:])
+	_, _ = rand.NewChaCha8([32]byte{}).Read(src[1:])
 	for seed := range uint8(128) {
 		want, state := slices.Clone(src), seed
 		for i := range 8 * len(want) {
@@ -65,7 +65,7 @@ func TestEncodeBitByBit(t *testing.T) {
 				// Too few bytes, and too many.
 				for _, extra := range []int{-3, 20} {
 					data := make([]byte, max(symbols*s.DataBits()/8+extra, 0))
-					random.Read(data)
+					_, _ = random.Read(data)
 					got := e.Encode([]Labels{{7}}, data, s, symbols)
 					if got[0][0] != 7 || !slices.Equal(got[1:], encodeBitByBit(data, s, symbols)) {
 						t.Fatalf("%+v, %d symbols from %d bytes: wrong labels", s, symbols, len(data))
