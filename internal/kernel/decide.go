@@ -17,6 +17,7 @@ type Slicer struct {
 
 	Points        Bins    // the last symbol, equalised
 	Step, PerStep float32 // the distance between levels, and its inverse
+	Skew          float32 // a small slope of phase, in radians per bin
 }
 
 // Misfit sums one symbol's errors over its bins.
@@ -27,9 +28,9 @@ type Misfit struct {
 	Trusted  float32 // Trust·|point|²
 }
 
-// Decide sets s.Points to src·s.Inverse·turn. Each bin's point is the nearest
-// level within s.Limit plus the bin of known, and its error is s.Points less
-// that point.
+// Decide sets s.Points[i] to src[i]·s.Inverse[i]·turn·(1 + j·s.Skew·(i-32)). Each
+// bin's point is the nearest level within s.Limit plus the bin of known, and
+// its error is s.Points less that point.
 func Decide(s *Slicer, src *Bins, turn complex64, known *Bins) (m Misfit) {
 	decide(&m, s, src, turn, known)
 	return m
@@ -62,7 +63,9 @@ func decideGo(m *Misfit, s *Slicer, src *Bins, turn complex64, known *Bins) {
 	for i := range 64 {
 		a := src.Re[i]*s.Inverse.Re[i] - src.Im[i]*s.Inverse.Im[i]
 		b := src.Re[i]*s.Inverse.Im[i] + src.Im[i]*s.Inverse.Re[i]
-		re, im := a*real(turn)-b*imag(turn), a*imag(turn)+b*real(turn)
+		skew := s.Skew * float32(i-32)
+		cos, sin := real(turn)-skew*imag(turn), imag(turn)+skew*real(turn)
+		re, im := a*cos-b*sin, a*sin+b*cos
 		s.Points.Re[i], s.Points.Im[i] = re, im
 		x, y := nearest(re, s.Limit.Re[i])+known.Re[i], nearest(im, s.Limit.Im[i])+known.Im[i]
 		re, im = re-x, im-y

@@ -25,7 +25,7 @@ func TestDecide(t *testing.T) {
 			const step = 0.5
 			s := &guarded(t, []Slicer{{
 				Inverse: gaussianBins(r), Cross: gaussianBins(r), Energy: gaussianBins(r).Re, Error: gaussianBins(r).Re,
-				Weight: gaussianBins(r).Re, Trust: gaussianBins(r).Re, Lever: gaussianBins(r).Re, Step: step, PerStep: 1 / step,
+				Weight: gaussianBins(r).Re, Trust: gaussianBins(r).Re, Lever: gaussianBins(r).Re, Step: step, PerStep: 1 / step, Skew: 0.003,
 			}})[0]
 			limits := []float32{0, 0.25, 0.75, 1.75}
 			for i := range 64 {
@@ -35,7 +35,7 @@ func TestDecide(t *testing.T) {
 			got := Decide(s, &src, turn, &known)
 			var phase, slope, weighted, trusted float64
 			for i := range 64 {
-				z, limit := binAt(&src, i)*binAt(&s.Inverse, i)*complex128(turn), binAt(&s.Limit, i)
+				z, limit := binAt(&src, i)*binAt(&s.Inverse, i)*complex128(turn)*complex(1, 0.003*float64(i-32)), binAt(&s.Limit, i)
 				x := complex(closestLevel(real(z), step, real(limit)), closestLevel(imag(z), step, imag(limit))) + binAt(&known, i)
 				cross, energy, squared := (z-x)*cmplx.Conj(x), real(x*cmplx.Conj(x)), real((z-x)*cmplx.Conj(z-x))
 				requireClose(t, "Points", binAt(&s.Points, i), z, 1e-5)

@@ -7,7 +7,7 @@ import (
 
 // The channel is updated after each block of symbols. Blocks grow while the
 // channel stays still.
-const shortestBlock, longestBlock = 4, 32
+const shortestBlock, longestBlock = 4, 64
 
 // channel follows the response and the noise through a frame. While the
 // response is still, this is recursive least squares with growing memory, under

@@ -12,9 +12,10 @@ import (
 // Equalizer turns the symbols of one frame at a time into soft bits. The zero
 // value is ready for use.
 type Equalizer struct {
-	slicer   kernel.Slicer
-	spectrum ofdm.Bins
-	window   ofdm.Window
+	*vectors
+	at   int       // the symbol's FFT window, in the demodulator's samples
+	turn complex64 // undoes the carrier's phase there
+	tilt float32   // the delay that the slicer's inverse undoes
 
 	training    *Training
 	demodulator ofdm.Demodulator
@@ -32,8 +33,18 @@ type Equalizer struct {
 	symbols      int     // that it covers
 }
 
+// vectors is what the kernels touch for every symbol. It holds no pointers, so
+// the allocator aligns it with the cache's lines.
+type vectors struct {
+	spectrum ofdm.Bins
+	slicer   kernel.Slicer
+}
+
 // open points the equalizer at a frame, and rewinds it to the training.
 func (e *Equalizer) open(t *Training, s acquire.Stream, start int64) {
+	if e.vectors == nil {
+		e.vectors = new(vectors)
+	}
 	e.training, e.start, e.image = t, int(start-s.First), 0
 	e.demodulator.Samples, e.demodulator.DC = s.Samples, t.dc
 	e.carrier, e.clock, e.time = t.carrier, t.clock, t.time
@@ -70,7 +81,7 @@ func (e *Equalizer) expect(bits int, known bool) {
 func (e *Equalizer) beginBlock() {
 	s := &e.slicer
 	s.Cross, s.Energy, s.Error = ofdm.Bins{}, kernel.Plane{}, kernel.Plane{}
-	e.precision = e.channel.prepare(s, e.bits, e.known)
+	e.precision, e.tilt = e.channel.prepare(s, e.bits, e.known), 0
 }
 
 // Signal writes the soft bits of the SIGNAL field. It follows Train, and adds
@@ -88,12 +99,11 @@ func (e *Equalizer) Signal(dst *coding.SoftSymbol) {
 // reported as false.
 func (e *Equalizer) step(dst *coding.SoftSymbol, symbol int, known *ofdm.Bins) bool {
 	e.advance(symbol)
-	turn, ok := e.followPilots(known)
-	if !ok {
+	if !e.followPilots(known) {
 		*dst, e.slicer.Points = coding.SoftSymbol{}, ofdm.Bins{}
 		return false
 	}
-	rest, burst := e.decide(turn, known)
+	rest, burst := e.decide(known)
 	e.demap(dst, rest, burst)
 	return true
 }
@@ -154,11 +164,10 @@ func (e *Equalizer) Quadrature() (likely, sure bool) {
 	e.expect(1, false)
 	for symbol := 1; symbol <= 2; symbol++ {
 		e.advance(symbol)
-		turn, ok := e.followPilots(pilotsOf(symbol))
-		if !ok {
+		if !e.followPilots(pilotsOf(symbol)) {
 			break
 		}
-		kernel.Decide(&e.slicer, &e.spectrum, turn, pilotsOf(symbol))
+		kernel.Decide(&e.slicer, &e.spectrum, e.turn, pilotsOf(symbol))
 		var lean, weight float32
 		z := &e.slicer.Points
 		for _, i := range &ofdm.DataBins {

@@ -114,9 +114,10 @@ func (e *Equalizer) regress(dc, image *regression, known *ofdm.Bins) {
 	s := &e.slicer
 	var errors, waveform ofdm.Bins
 	kernel.AddScaled(&errors, &s.Points, -1, known)
+	kernel.AddScaled(&errors, &waveform, complex(real(e.turn), -imag(e.turn)), &errors)
 	var silence [ofdm.Size]complex64
 	// The constant is of the signal's size, so that the sums stay in range.
-	e.demodulator.Transform(&waveform, &silence, complex(-1/e.training.gain, 0), e.window)
+	e.demodulator.Transform(&waveform, &silence, complex(-1/e.training.gain, 0))
 	kernel.Multiply(&waveform, &waveform, &s.Inverse)
 	dc.add(&errors, &waveform, &s.Weight)
 	e.mirror(&waveform)
@@ -128,9 +129,9 @@ func (e *Equalizer) regress(dc, image *regression, known *ofdm.Bins) {
 // some of which a receiver's I/Q imbalance adds to them.
 func (e *Equalizer) mirror(dst *ofdm.Bins) {
 	var conjugate [ofdm.Size]complex64
-	for i, x := range e.demodulator.Cut(e.window.At) {
+	for i, x := range e.demodulator.Cut(e.at) {
 		conjugate[i] = complex(real(x), -imag(x))
 	}
 	dc := e.demodulator.DC
-	e.demodulator.Transform(dst, &conjugate, complex(real(dc), -imag(dc)), e.window)
+	e.demodulator.Transform(dst, &conjugate, complex(real(dc), -imag(dc)))
 }

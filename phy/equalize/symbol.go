@@ -47,12 +47,19 @@ func (e *Equalizer) advance(symbol int) {
 
 	// The window follows the clock by whole samples.
 	slip := math.Floor(e.clock.value + 0.5)
-	e.window = ofdm.Window{
-		At:    e.start + at + int(slip),
-		Phase: e.carrier.value + e.carrier.rate*slip,
-		Delay: float32(float64(e.training.advance) + e.clock.value - slip),
+	e.at = e.start + at + int(slip)
+	e.demodulator.Transform(&e.spectrum, e.demodulator.Cut(e.at), e.demodulator.DC)
+	e.turn = ofdm.Phasor(-e.carrier.value - e.carrier.rate*slip)
+
+	// The window's delay goes into the slicer's inverse, but for a remainder
+	// small enough to be taken as a straight line.
+	const mostSkewed = 0.01 // samples
+	s, delay := &e.slicer, float32(float64(e.training.advance)+e.clock.value-slip)
+	if rest := delay - e.tilt; rest > mostSkewed || rest < -mostSkewed {
+		kernel.Tilt(&s.Inverse, &s.Inverse, 0, rest/ofdm.Size)
+		e.tilt = delay
 	}
-	e.demodulator.Spectrum(&e.spectrum, e.window)
+	s.Skew = (delay - e.tilt) * (tau / ofdm.Size)
 	if e.image != 0 {
 		var mirror ofdm.Bins
 		e.mirror(&mirror)
@@ -60,25 +67,27 @@ func (e *Equalizer) advance(symbol int) {
 	}
 }
 
-// followPilots corrects the carrier by the symbol's pilots, and returns the
-// turn that the spectrum still needs. It reports false for a symbol that holds
-// samples which are not finite, or absurdly large.
-func (e *Equalizer) followPilots(known *ofdm.Bins) (turn complex64, ok bool) {
+// followPilots corrects the carrier, and the turn that undoes it, by the symbol's
+// pilots. It reports false for a symbol that holds samples which are not finite,
+// or absurdly large.
+func (e *Equalizer) followPilots(known *ofdm.Bins) bool {
 	s, y := &e.slicer, &e.spectrum
-	var re, im float32
-	for _, i := range &ofdm.PilotBins {
+	var sum complex64
+	for _, bin := range &ofdm.PilotBins {
+		i := bin & (ofdm.Size - 1)
 		w := s.Weight[i] * known.Re[i]
-		re += w * (y.Re[i]*s.Inverse.Re[i] - y.Im[i]*s.Inverse.Im[i])
-		im += w * (y.Re[i]*s.Inverse.Im[i] + y.Im[i]*s.Inverse.Re[i])
+		sum += ofdm.Times(ofdm.Times(y.At(i), s.Inverse.At(i)), complex(w, w*s.Skew*float32(i-ofdm.Centre)))
 	}
+	sum = ofdm.Times(sum, e.turn)
+	re, im := real(sum), imag(sum)
 	if !(ofdm.Norm(y.At(ofdm.PilotBins[0]))+ofdm.Norm(y.At(ofdm.PilotBins[2])) < 1e4) {
-		return 0, false
+		return false
 	}
 	weight := float64(e.precision.pilots)
 	precision, weighted := 2*tau*tau*weight, 2*tau*float64(im)
 	if weight > 20 && re < 3*float32(math.Abs(float64(im))) {
 		// The angle is too wide for its sine, and may be a jump.
-		miss := ofdm.Turns(complex(re, im))
+		miss := ofdm.Turns(sum)
 		if miss*miss > 25*(e.carrier.valueVar+1/precision) {
 			e.carrier.valueVar += miss * miss
 		}
@@ -86,21 +95,22 @@ func (e *Equalizer) followPilots(known *ofdm.Bins) (turn complex64, ok bool) {
 	}
 	change := e.carrier.correct(weighted, precision)
 	e.channel.noise.absorbed += float32(precision*e.carrier.valueVar) / 2
-	return smallPhasor(-change), true
+	e.turn = ofdm.Times(e.turn, ofdm.Phasor(-change))
+	return true
 }
 
 // decide slices the symbol and lets the decisions correct the carrier and the
 // clock. It returns the turn that the slicer's points still need, and the
 // factor by which the symbol is noisier than the frame.
-func (e *Equalizer) decide(turn complex64, known *ofdm.Bins) (rest complex64, burst float32) {
-	m := kernel.Decide(&e.slicer, &e.spectrum, turn, known)
+func (e *Equalizer) decide(known *ofdm.Bins) (rest complex64, burst float32) {
+	m := kernel.Decide(&e.slicer, &e.spectrum, e.turn, known)
 	burst = max(m.Weighted*(1/(1.6*float32(used))), 1)
 	sharpness := 2 / float64(burst)
 	change := e.carrier.correct(sharpness*tau*float64(m.Phase), sharpness*tau*tau*float64(m.Trusted*e.precision.reliability))
 	e.channel.misturn += float32(tau * tau * change * change)
 	const perSample = tau / ofdm.Size // the phase slope of one sample of delay
 	e.clock.correct(-sharpness*perSample*float64(m.Slope), sharpness*perSample*perSample*float64(e.precision.slope))
-	return smallPhasor(-change), burst
+	return ofdm.Phasor(-change), burst
 }
 
 // demap writes the soft bits of the slicer's points.
@@ -109,14 +119,4 @@ func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, burst float32)
 	// A point at distance x from a boundary has the ratio 2·Step·x·Weight.
 	scale := min(2*s.Step*SoftScale/burst, 2*127*s.PerStep/e.precision.weight)
 	kernel.Demap(dst, &s.Points, turn, &s.Weight, scale, s.Step, e.bits)
-}
-
-// smallPhasor is ofdm.Phasor, but quick for small angles.
-func smallPhasor(turns float64) complex64 {
-	x := float32(tau * turns)
-	square := x * x
-	if square > 0.1 {
-		return ofdm.Phasor(turns)
-	}
-	return complex(1-square*(0.5-square*(1.0/24)), x*(1-square*(1.0/6)))
 }

@@ -9,11 +9,11 @@ import (
 // Demodulator takes the spectra of received symbols, less the radio's DC,
 // carrier offset and timing offset. Call Tune before Spectrum.
 type Demodulator struct {
+	mixer  Bins // first, to share the alignment of its allocation
+	padded [Size]complex64
+
 	Samples []complex64 // reads beyond either end give silence
 	DC      complex64
-
-	mixer  Bins
-	padded [Size]complex64
 }
 
 // Tune sets the carrier offset, in turns per sample, and the gain.
@@ -33,7 +33,8 @@ type Window struct {
 
 // Spectrum sets dst to the unnormalised FFT of a window of the samples.
 func (d *Demodulator) Spectrum(dst *Bins, w Window) {
-	d.Transform(dst, d.Cut(w.At), d.DC, w)
+	d.Transform(dst, d.Cut(w.At), d.DC)
+	kernel.Tilt(dst, dst, float32(math.Floor(w.Phase)-w.Phase), w.Delay/Size)
 }
 
 // Cut returns the samples of the window that starts at index at. They are
@@ -51,10 +52,10 @@ func (d *Demodulator) Cut(at int) *[Size]complex64 {
 	return &d.padded
 }
 
-// Transform is Spectrum for samples and a DC that the caller supplies.
-func (d *Demodulator) Transform(dst *Bins, samples *[Size]complex64, dc complex64, w Window) {
+// Transform is Spectrum for samples and a DC that the caller supplies. It leaves
+// the window's phase and delay in.
+func (d *Demodulator) Transform(dst *Bins, samples *[Size]complex64, dc complex64) {
 	kernel.Spectrum(dst, samples, dc, &d.mixer)
-	kernel.Tilt(dst, dst, float32(math.Floor(w.Phase)-w.Phase), w.Delay/Size)
 }
 
 // DelayProfile sets dst[n] to the power of the inverse FFT of a frequency
@@ -67,10 +68,28 @@ func DelayProfile(dst *[Size]float32, response *Bins) {
 	}
 }
 
-// Phasor returns exp(2πj·turns).
+// circle holds the phasors of whole 128ths of a turn.
+var circle = func() (points [128]complex64) {
+	for i := range points {
+		s, c := math.Sincos(2 * math.Pi * float64(i) / float64(len(points)))
+		points[i] = complex(float32(c), float32(s))
+	}
+	return points
+}()
+
+// Phasor returns exp(2πj·turns), for up to 2^40 turns. It is several times
+// quicker than math.Sincos.
 func Phasor(turns float64) complex64 {
-	s, c := math.Sincos(2 * math.Pi * turns)
-	return complex(float32(c), float32(s))
+	const n, bias = len(circle), 3 << 51 // adding the bias rounds to a whole number
+	steps := turns * float64(n)
+	whole := float64(steps + bias)
+	x := float32(steps-(whole-bias)) * float32(2*math.Pi/float64(n))
+	return Times(circle[math.Float64bits(whole)%uint64(n)], complex(1-x*x/2, x-x*x*x*(1.0/6)))
+}
+
+// Times returns a·b. Go's own product goes through float64, which is slower.
+func Times(a, b complex64) complex64 {
+	return complex(real(a)*real(b)-imag(a)*imag(b), real(a)*imag(b)+imag(a)*real(b))
 }
 
 // Turns returns the angle of z in turns, from -0.5 to 0.5.

@@ -24,6 +24,15 @@ func init() {
 // perPlane is the number of vectors in 64 floats.
 func (v *vector) perPlane() int { return 64 / v.floats() }
 
+// ramp returns memory that counts up from first.
+func (v *vector) ramp(first float32) operand.Mem {
+	values := make([]float32, v.floats())
+	for i := range values {
+		values[i] = first + float32(i)
+	}
+	return table(v, values)
+}
+
 // spread loads a float32 parameter, or a part of one, into every lane.
 func (v *vector) spread(c gotypes.Component) reg.VecVirtual {
 	b, err := c.Resolve()
@@ -111,11 +120,7 @@ func (v *vector) phasor(t reg.VecVirtual) pair {
 func tiltBins(v *vector) {
 	dst, src := v.pointer("dst"), v.pointer("src")
 	slope, angle := v.spread(v.Param("slope")), v.spread(v.Param("phase"))
-	ramp := make([]float32, v.floats())
-	for i := range ramp {
-		ramp[i] = float32(i)
-	}
-	v.VFMADD231PS(table(v, ramp), slope, angle)
+	v.VFMADD231PS(v.ramp(0), slope, angle)
 	// Two chains run outward from the centre.
 	up, step := v.phasor(angle), v.phasor(v.mul(slope, v.constant(float32(v.floats()))))
 	down, middle := up, v.perPlane()/2

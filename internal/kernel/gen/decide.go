@@ -41,10 +41,17 @@ func (v *vector) signBits() operand.Mem {
 func decidePoints(v *vector) {
 	s, src, known, turn := v.pointer("s"), v.pointer("src"), v.pointer("known"), v.spreadPair("turn")
 	step, perStep := v.broadcast(s.Offset(slicerStep)), v.broadcast(s.Offset(slicerStep+4))
-	half := v.mul(step, v.constant(0.5))
+	// turn moves along its tangent from one vector to the next.
+	skew := v.broadcast(s.Offset(slicerStep + 8))
+	tangent := pair{v.mul(skew, turn.im), v.mul(skew, turn.re)}
+	slide := func(bins operand.Mem) {
+		v.VFNMADD231PS(bins, tangent.re, turn.re)
+		v.VFMADD231PS(bins, tangent.im, turn.im)
+	}
+	slide(v.ramp(-32))
 	nearest := func(x, limit, known operand.Op) reg.VecVirtual {
 		level := v.rounded(v.mul(x, perStep), 1)
-		v.VFMADD213PS(half, step, level)
+		level = v.mul(v.add(level, v.constant(0.5)), step)
 		bound := v.load(limit)
 		v.VMINPS(bound, level, level)
 		v.VMAXPS(v.apply(v.VXORPS, bound, v.signBits()), level, level)
@@ -56,6 +63,7 @@ func decidePoints(v *vector) {
 		field := func(offset int) pair { return v.bins(s.Offset(offset), i) }
 		z := v.times(v.times(turn, field(slicerInverse)), v.bins(src, i))
 		v.storePair(z, field(slicerPoints))
+		slide(v.constant(float32(v.floats())))
 		limit, given := field(slicerLimit), v.bins(known, i)
 		x := pair{nearest(z.re, limit.re, given.re), nearest(z.im, limit.im, given.im)}
 		e := pair{v.sub(z.re, x.re), v.sub(z.im, x.im)}
