@@ -1,7 +1,6 @@
 package coding
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/dot11a/dot11a/internal/kernel"
@@ -37,10 +36,4 @@ func (d *Deinterleaver) Apply(dst []Soft, src []SoftSymbol) []Soft {
 	dst, out := extend(dst, len(src)*plan.Size())
 	kernel.Gather(out, src, plan)
 	return dst
-}
-
-// extend lengthens s by n values, which it does not clear, and returns those too.
-func extend[T byte | Soft | kernel.Metrics](s []T, n int) (whole, added []T) {
-	whole = slices.Grow(s, n)[:len(s)+n]
-	return whole, whole[len(s):]
 }

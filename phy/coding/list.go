@@ -74,7 +74,8 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 	}
 
 	l.reset(paths-1, within)
-	l.bits = append(append(l.bits[:0], out...), make([]byte, 8)...)
+	l.bits, _ = extend(l.bits[:0], len(out)+8)
+	copy(l.bits, out)
 	d.branchFromBest(soft)
 	for cost, tried := int32(0), 1; tried < paths && int(cost) < len(l.buckets); {
 		b := &l.buckets[cost]
@@ -107,7 +108,8 @@ func (l *pathList) reset(wanted, within int) {
 	// Enough paths differ from the best in a few neighbouring inputs alone, which
 	// bounds the cost of the last one wanted.
 	within = min(within, 2*128*(bits.Len(uint(wanted))+6))
-	l.buckets = append(l.buckets[:0], make([]bucket, within+1)...)
+	l.buckets, _ = extend(l.buckets[:0], within+1)
+	clear(l.buckets)
 	l.detours, l.flips = append(l.detours[:0], detour{}), append(l.flips[:0], flip{})
 	l.limit, l.known, l.wanted = int32(within), 0, wanted
 }

@@ -60,6 +60,9 @@ func TestListAgainstParallelListViterbi(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	var d Decoder
 	for i, n := range []int{24, 134, 418} {
+		if testing.Short() && n > 200 {
+			break
+		}
 		for j, c := range conditions {
 			soft := received(rng, randomBits(rng, n, true), n, CodeRate((i+j)%3), c[0], c[1])
 			all := leastCosts(soft, 60, true)

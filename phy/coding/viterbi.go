@@ -62,6 +62,12 @@ func clearPadding(out []byte, n int) {
 	}
 }
 
+// extend lengthens s by n values, which it does not clear, and returns those too.
+func extend[T any](s []T, n int) (whole, added []T) {
+	whole = slices.Grow(s, n)[:len(s)+n]
+	return whole, whole[len(s):]
+}
+
 // stateIndex returns the place in row k of the state whose last two triples
 // are older and newer.
 func stateIndex(k int, older, newer uint8) uint8 {

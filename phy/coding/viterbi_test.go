@@ -94,6 +94,9 @@ func TestDecodeIsMaximumLikelihood(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	var d Decoder
 	lengths := []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 23, 24, 25, 134, 389, 390, 400, 577, 1201}
+	if testing.Short() {
+		lengths = lengths[:20]
+	}
 	for i, n := range lengths {
 		for j, c := range conditions {
 			for _, terminated := range []bool{false, true} {
