@@ -44,9 +44,11 @@ type Assessment struct {
 	Confusion [][]int `json:"confusion"`
 	Rows      int     `json:"held_out_rows"`
 	Error     float64 `json:"error"`
-	// ErrorHigh bounds the error with 95% confidence, on one side. Rows that repeat
-	// their neighbours count as one, which leaves IndependentRows.
+	// ErrorHigh bounds the error with 95% confidence, on one side. Rows that resemble
+	// their neighbours count as one, which leaves IndependentRows. ErrorHighAll is
+	// the bound if every row counts.
 	ErrorHigh       float64 `json:"error_high"`
+	ErrorHighAll    float64 `json:"error_high_all_rows"`
 	IndependentRows int     `json:"independent_rows"`
 	// BaselineError is that of giving each row the label with the nearest mean.
 	BaselineError float64 `json:"nearest_mean_error"`
@@ -299,5 +301,6 @@ func (l *lessons) assess(x *mat.Dense, got []int) *Assessment {
 	a.Error, a.BaselineError = float64(wrong)/float64(a.Rows), float64(plainWrong)/float64(a.Rows)
 	events := (wrong*a.IndependentRows + a.Rows - 1) / a.Rows
 	a.ErrorHigh = estimate.ClopperPearson(int64(events), int64(a.IndependentRows), 0.9).High
+	a.ErrorHighAll = estimate.ClopperPearson(int64(wrong), int64(a.Rows), 0.9).High
 	return a
 }

@@ -8,4 +8,7 @@
 // A frame's bytes, fading and noise come from the seed and its index alone. So
 // a result is the same at any number of workers, after any interruption, and
 // when it is merged from shards.
+//
+// A [Predictor] gives the PER from a channel's response without sending a frame,
+// and [Adapt] uses one to compare rate controllers.
 package link

@@ -19,6 +19,9 @@ const minLead, leadSpread, trail = 160, 256, 160
 const (
 	streamFrame = 100 + iota
 	streamBootstrap
+	streamCalibration
+	streamLosses
+	streamSampling
 )
 
 // Outcome is what became of one frame. The zero value is a frame received whole.
