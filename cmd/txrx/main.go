@@ -9,6 +9,8 @@ type commands struct {
 	Tx       txCmd       `cmd:"" help:"Send frames to a recording, a pipe or a radio."`
 	Rx       rxCmd       `cmd:"" help:"Decode the frames in a recording, a pipe or a radio."`
 	Measure  measureCmd  `cmd:"" help:"Test a transmitter against the limits of the standard."`
+	Scan     scanCmd     `cmd:"" help:"Listen on each Wi-Fi channel in turn, and list its frames and networks."`
+	Devices  devicesCmd  `cmd:"" help:"List the HackRFs that are plugged in."`
 }
 
 const description = `Send, receive and inspect 802.11a frames.

@@ -75,10 +75,9 @@ func (s *Source) Close() error {
 }
 
 // Summary says what the radio lost and whether it clipped.
-func (s *Source) Summary() string { return Summary(s.Stats()) }
+func (s *Source) Summary() string { return summary(s.Stats()) }
 
-// Summary says what a radio lost and whether it clipped.
-func Summary(stats hackrf.Stats) string {
+func summary(stats hackrf.Stats) string {
 	var parts []string
 	if stats.Dropped > 0 {
 		parts = append(parts, fmt.Sprintf("%d samples lost because this computer fell behind", stats.Dropped))
@@ -87,12 +86,12 @@ func Summary(stats hackrf.Stats) string {
 		parts = append(parts, fmt.Sprintf("at least %d samples lost in %d overruns of the radio (give it a USB bus of its own)", stats.Overrun, stats.Overruns))
 	}
 	if parts == nil {
-		parts = append(parts, "no samples lost")
+		parts = append(parts, "the radio lost no samples")
 	}
 	if stats.Clipped > 0 {
 		parts = append(parts, fmt.Sprintf("about %d samples clipped", stats.Clipped))
 	}
-	return "radio: " + strings.Join(parts, "; ")
+	return strings.Join(parts, "; ")
 }
 
 // sink is a transmitting radio that is released when it is closed.

@@ -20,9 +20,9 @@ import (
 // maxNetworks bounds the list for one channel, against a flood of beacons.
 const maxNetworks = 1000
 
-// UsualChannels returns the 5 GHz channels of a width: Wi-Fi's at 20 MHz, and
+// usualChannels returns the 5 GHz channels of a width: Wi-Fi's at 20 MHz, and
 // otherwise those of 802.11p.
-func UsualChannels(width phy.Width) []int {
+func usualChannels(width phy.Width) []int {
 	bands, step := [][2]int{{36, 64}, {100, 144}, {149, 177}}, 4
 	if width.SampleRate() != 20e6 {
 		bands, step = [][2]int{{172, 184}}, 2
@@ -67,8 +67,15 @@ type Scanner struct {
 	dwell   time.Duration
 }
 
-// Open checks every channel's settings, and then claims the radio.
+// Open checks every channel's settings, and then claims the radio. With no
+// channels it takes the usual ones.
 func Open(endpoint string, flags radio.RxFlags, width phy.Width, channels []int, dwell time.Duration) (*Scanner, error) {
+	if dwell <= 0 {
+		return nil, cli.Usagef("--duration %v: the time on a channel must be positive", dwell)
+	}
+	if len(channels) == 0 {
+		channels = usualChannels(width)
+	}
 	s := &Scanner{numbers: channels, dwell: dwell}
 	flags.Settling = true
 	for _, n := range channels {
@@ -93,17 +100,19 @@ func Open(endpoint string, flags radio.RxFlags, width phy.Width, channels []int,
 func (s *Scanner) Close() error { return s.device.Close() }
 
 // Run reports each channel as soon as it has been heard.
-func (s *Scanner) Run(ctx context.Context, report func(Channel) error) error {
+func (s *Scanner) Run(ctx context.Context, report func(Channel) error) (Summary, error) {
+	var summary Summary
 	for i, config := range s.configs {
 		heard := Channel{Number: s.numbers[i], FreqHz: config.Frequency}
 		if err := s.listen(ctx, config, &heard); err != nil {
-			return err
+			return summary, err
 		}
+		summary.add(heard)
 		if err := report(heard); err != nil {
-			return err
+			return summary, err
 		}
 	}
-	return nil
+	return summary, nil
 }
 
 func (s *Scanner) listen(ctx context.Context, config hackrf.RxConfig, c *Channel) error {
