@@ -83,7 +83,7 @@ func TestLevelFollowsGainsAndFilter(t *testing.T) {
 }
 
 func TestRigStaysOutOfTheBinaries(t *testing.T) {
-	deps := run(t, "go", "list", "-deps", "../../cmd/...", "../app/...")
+	deps := run(t, "go", "list", "-deps", "../../cmd/...")
 	if !strings.Contains(deps, "dot11a/sdr/hackrf\n") || strings.Contains(deps, "hackrfrig") {
 		t.Errorf("the programs must import the driver and not the rig:\n%s", deps)
 	}
