@@ -148,32 +148,59 @@ func causalFilter(search *pathSearch, response []complex128, size int) (taps []c
 	if err != nil {
 		return nil, 0, err
 	}
-
-	// Each sample of needless delay would cost a state, so take the delay that suits a
-	// decaying profile best: the one with the least regularised misfit.
-	smoother, least := ridge.Smoother(), math.Inf(1)
-	var target []complex128
-	for delay := -float64(size) / 8; delay < float64(size)/4; delay += float64(size) / 1024 {
-		y := cmat.Col(estimate.Steering(search.x, []float64{sample * delay}), 0)
+	delayed := func(samples float64) []complex128 {
+		y := cmat.Col(estimate.Steering(search.x, []float64{sample * samples}), 0)
 		cmplxs.Mul(y, response)
+		return y
+	}
+
+	// Each sample of needless delay would cost a state, so find the delay that suits a
+	// decaying profile best: the one with the least regularised misfit.
+	smoother, least, rough := ridge.Smoother(), math.Inf(1), 0.0
+	for delay := -float64(size) / 8; delay < float64(size)/4; delay += 0.25 {
+		y := delayed(delay)
 		if misfit := -real(cmat.Dot(y, cmat.MulVec(nil, smoother, y))); misfit < least {
-			target, least = y, misfit
+			rough, least = delay, misfit
 		}
 	}
-	// Then let the taps found be the prior, which clears those that were only noise.
+	// Near it, prefer few and early taps.
+	least, best := math.Inf(1), rough
+	for _, step := range []float64{1. / 4, 1. / 16, 1. / 64} {
+		for i, centre := -3.0, best; i <= 3; i++ {
+			trial, miss, err := sparseTaps(design, ridge, delayed(centre+i*step), noise)
+			if err != nil {
+				return nil, 0, err
+			}
+			cost := 0.01 * miss / noise
+			for n, tap := range trial {
+				cost += cmplx.Abs(tap) * math.Sqrt(float64(1+n))
+			}
+			if cost < least {
+				least, best, taps, residual = cost, centre+i*step, trial, miss
+			}
+		}
+	}
+	return taps, residual, nil
+}
+
+// sparseTaps solves for the taps, and then lets those found be the prior, which clears
+// the ones that were only noise. It also returns the share of y's power that they miss.
+func sparseTaps(design *mat.CDense, ridge *estimate.Ridge, y []complex128, noise float64) (taps []complex128, miss float64, err error) {
+	taps = ridge.Solve(nil, y)
+	prior := make([]float64, len(taps))
 	for range 4 {
-		for n, tap := range ridge.Solve(nil, target) {
+		for n, tap := range taps {
 			prior[n] = cmat.Abs2(tap)
 		}
 		if ridge, err = estimate.NewRidge(design, prior, noise); err != nil {
 			return nil, 0, err
 		}
+		ridge.Solve(taps, y)
 	}
-	taps = ridge.Solve(nil, target)
 	for len(taps) > 1 && cmat.Abs2(taps[len(taps)-1]) < 1e-8 {
 		taps = taps[:len(taps)-1]
 	}
-	return taps, missed(ridge.Smoother(), target), nil
+	return taps, missed(ridge.Smoother(), y), nil
 }
 
 // missed returns the share of y's power that the smoother removes.
