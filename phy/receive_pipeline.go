@@ -6,20 +6,22 @@ import (
 	"io"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/dot11a/dot11a/phy/acquire"
 )
 
-// rxBlock is the most samples that Run asks for at a time: enough to make the
-// cost of waking a goroutine small, and few enough to stay in the cache.
-const rxBlock = 1 << 15
-
-// rxBatch is the bursts that one read completed, with a copy of their samples.
+// rxBatch is the bursts that one read completed.
 type rxBatch struct {
 	bursts  []burst
-	samples []complex64
 	frames  []Frame
 	decoded chan struct{} // holds a token once frames is complete
+	// spent is an array of samples that no batch after this one reads.
+	spent []complex64
+}
+
+// rxPipeline is the channels between Run's goroutines. Each of the first three
+// has room for every batch.
+type rxPipeline struct {
+	free, work, ordered chan *rxBatch
+	arrays              chan []complex64
 }
 
 // Run decodes src until it ends, and sends the frames in the order in which
@@ -32,60 +34,74 @@ type rxBatch struct {
 // interrupt a Read, so a source that may block must itself watch ctx.
 func (r *Receiver) Run(ctx context.Context, src SampleReader, frames chan<- Frame) error {
 	defer close(frames)
-	batches := 2*r.config.Workers + 2
-	free, work, ordered := make(chan *rxBatch, batches), make(chan *rxBatch, batches), make(chan *rxBatch, batches)
+	batches, arrays := 2*r.config.Workers+2, 2+r.config.Workers/2
+	p := rxPipeline{
+		free: make(chan *rxBatch, batches), work: make(chan *rxBatch, batches), ordered: make(chan *rxBatch, batches),
+		arrays: make(chan []complex64, arrays),
+	}
 	for range batches {
-		free <- &rxBatch{decoded: make(chan struct{}, 1)}
+		p.free <- &rxBatch{decoded: make(chan struct{}, 1)}
+	}
+	for range arrays - 1 {
+		p.arrays <- nil
 	}
 
 	var group errgroup.Group
 	for range r.config.Workers {
 		group.Go(func() error {
-			decoder := frameDecoder{receiver: r}
-			for b := range work {
-				for i := 0; i < len(b.bursts) && ctx.Err() == nil; i++ {
-					b.frames = decoder.decode(b.frames, &b.bursts[i])
-				}
-				b.decoded <- struct{}{}
-			}
+			p.decode(ctx, &frameDecoder{receiver: r})
 			return nil
 		})
 	}
-	group.Go(func() error { return deliver(ctx, ordered, free, frames) })
-
-	err := r.synchronize(ctx, src, free, func(b *rxBatch) {
-		work <- b
-		ordered <- b
-	})
-	close(work)
-	close(ordered)
+	group.Go(func() error { return p.deliver(ctx, frames) })
+	err := p.synchronize(ctx, r, src)
+	close(p.work)
+	close(p.ordered)
 	if cancelled := group.Wait(); cancelled != nil {
 		return cancelled
 	}
 	return err
 }
 
+// await returns the next value of c, or ctx's error.
+func await[T *rxBatch | []complex64](ctx context.Context, c <-chan T) (T, error) {
+	select {
+	case v := <-c:
+		return v, ctx.Err()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
 // synchronize reads src through the synchronizer, and dispatches batches.
-func (r *Receiver) synchronize(ctx context.Context, src SampleReader, free <-chan *rxBatch, dispatch func(*rxBatch)) error {
+func (p *rxPipeline) synchronize(ctx context.Context, r *Receiver, src SampleReader) error {
 	r.synchronizer.reset()
-	var stream acquire.Stream
-	var batch *rxBatch
-	for ctx.Err() == nil {
-		if batch == nil {
-			select {
-			case batch = <-free:
-			case <-ctx.Done():
-				return ctx.Err()
+	var buffer rxBuffer
+	for {
+		batch, err := await(ctx, p.free)
+		for err == nil && len(batch.bursts) == 0 && batch.spent == nil {
+			if buffer.room() == nil {
+				array := buffer.Samples
+				if buffer.lent {
+					batch.spent = array
+					if array, err = await(ctx, p.arrays); err != nil {
+						break
+					}
+				}
+				buffer.move(array, r.synchronizer.oldest())
+			}
+			var n int
+			n, err = src.Read(buffer.room())
+			r.counters.samples.Add(int64(n))
+			buffer.Samples, buffer.Ended = buffer.Samples[:len(buffer.Samples)+n], err != nil
+			r.synchronizer.scan(buffer.Stream, func(b *burst) { batch.bursts, buffer.lent = append(batch.bursts, *b), true })
+			if err == nil {
+				err = ctx.Err()
 			}
 		}
-		room := makeRoom(&stream, r.synchronizer.oldest())
-		n, err := src.Read(room)
-		r.counters.samples.Add(int64(n))
-		stream.Samples, stream.Ended = stream.Samples[:len(stream.Samples)+n], err != nil
-		r.synchronizer.scan(stream, batch.add)
-		if len(batch.bursts) > 0 {
-			dispatch(batch)
-			batch = nil
+		if batch != nil {
+			p.work <- batch
+			p.ordered <- batch
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -93,37 +109,27 @@ func (r *Receiver) synchronize(ctx context.Context, src SampleReader, free <-cha
 			return err
 		}
 	}
-	return ctx.Err()
 }
 
-// makeRoom returns rxBlock samples of space after the stream's. It may drop
-// those before index oldest.
-func makeRoom(s *acquire.Stream, oldest int64) []complex64 {
-	if cap(s.Samples)-len(s.Samples) < rxBlock {
-		kept := s.Slice(oldest, s.End())
-		buffer := s.Samples[:0]
-		if need := 2*len(kept.Samples) + rxBlock; cap(buffer) < need {
-			buffer = make([]complex64, 0, need+rxBlock/2)
+// decode is one worker.
+func (p *rxPipeline) decode(ctx context.Context, decoder *frameDecoder) {
+	for b := range p.work {
+		for i := 0; i < len(b.bursts) && ctx.Err() == nil; i++ {
+			b.frames = decoder.decode(b.frames, &b.bursts[i])
 		}
-		s.Samples, s.First = append(buffer, kept.Samples...), kept.First
+		b.decoded <- struct{}{}
 	}
-	return s.Samples[len(s.Samples):][:rxBlock]
-}
-
-func (b *rxBatch) add(next *burst) {
-	// Growing leaves the earlier bursts with the old array, which is still whole.
-	from := len(b.samples)
-	b.samples = append(b.samples, next.samples.Samples...)
-	b.bursts = append(b.bursts, *next)
-	b.bursts[len(b.bursts)-1].samples.Samples = b.samples[from:]
 }
 
 // deliver sends the frames of each batch once it is decoded, and frees it.
-func deliver(ctx context.Context, ordered <-chan *rxBatch, free chan<- *rxBatch, frames chan<- Frame) error {
-	for b := range ordered {
+func (p *rxPipeline) deliver(ctx context.Context, frames chan<- Frame) error {
+	for b := range p.ordered {
 		<-b.decoded
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if b.spent != nil {
+			p.arrays <- b.spent
 		}
 		for i := range b.frames {
 			select {
@@ -133,8 +139,8 @@ func deliver(ctx context.Context, ordered <-chan *rxBatch, free chan<- *rxBatch,
 			}
 		}
 		clear(b.frames)
-		b.bursts, b.samples, b.frames = b.bursts[:0], b.samples[:0], b.frames[:0]
-		free <- b
+		b.bursts, b.frames, b.spent = b.bursts[:0], b.frames[:0], nil
+		p.free <- b
 	}
 	return nil
 }

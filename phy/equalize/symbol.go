@@ -95,7 +95,7 @@ func (e *Equalizer) followPilots(known *ofdm.Bins) bool {
 	}
 	change := e.carrier.correct(weighted, precision)
 	e.channel.noise.absorbed += float32(precision*e.carrier.valueVar) / 2
-	e.turn = ofdm.Times(e.turn, ofdm.Phasor(-change))
+	e.turn = ofdm.Times(e.turn, nudge(-change))
 	return true
 }
 
@@ -110,7 +110,7 @@ func (e *Equalizer) decide(known *ofdm.Bins) (rest complex64, burst float32) {
 	e.channel.misturn += float32(tau * tau * change * change)
 	const perSample = tau / ofdm.Size // the phase slope of one sample of delay
 	e.clock.correct(-sharpness*perSample*float64(m.Slope), sharpness*perSample*perSample*float64(e.precision.slope))
-	return ofdm.Phasor(-change), burst
+	return nudge(-change), burst
 }
 
 // demap writes the soft bits of the slicer's points.
@@ -119,4 +119,14 @@ func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, burst float32)
 	// A point at distance x from a boundary has the ratio 2·Step·x·Weight.
 	scale := min(2*s.Step*SoftScale/burst, 2*127*s.PerStep/e.precision.weight)
 	kernel.Demap(dst, &s.Points, turn, &s.Weight, scale, s.Step, e.bits)
+}
+
+// nudge is ofdm.Phasor, but quicker still for the small angles of a tracker in
+// lock.
+func nudge(turns float64) complex64 {
+	x := float32(tau * turns)
+	if x*x > 0.01 {
+		return ofdm.Phasor(turns)
+	}
+	return complex(1-x*x/2, x)
 }
