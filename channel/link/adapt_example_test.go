@@ -13,7 +13,7 @@ func ExamplePredictor_PER() {
 	// Two channels of the same mean power.
 	flat, notched := []complex128{1, 1, 1, 1}, []complex128{1.15, 1.15, 1.15, 0.18}
 	p := link.DefaultPredictor()
-	fmt.Printf("%.1f %.1f\n", p.PER(phy.Rate54, 1000, flat, 19), p.PER(phy.Rate54, 1000, notched, 19))
+	fmt.Printf("%.1f %.1f\n", p.PER(phy.Rate54, 1000, flat, 17.5), p.PER(phy.Rate54, 1000, notched, 17.5))
 	// Output: 0.0 1.0
 }
 

@@ -146,7 +146,7 @@ func (w Waterfall) meanPER(snrDB float64, length int, gains [][]float64) (mean f
 func (w Waterfall) snrFor(per float64, length int, gains [][]float64) float64 {
 	const most = 100
 	low, high := -40.0, float64(most)
-	for high-low > 0.005 {
+	for high-low > 0.002 {
 		if middle := (low + high) / 2; w.meanPER(middle, length, gains) > per {
 			low = middle
 		} else {
