@@ -19,7 +19,7 @@ import (
 const (
 	MaxMovingPaths = 8
 	MaxMovingRows  = 1 << 15
-	minMovingRows  = 24
+	MinMovingRows  = 24
 )
 
 // movingFloor is the share of the power below which a residual counts as noise.
@@ -62,10 +62,10 @@ type Motion struct {
 // paths; maximum likelihood then places them exactly.
 func MovingPaths(c *csi.Cleaned, options MovingOptions) (*Motion, error) {
 	limit := cmp.Or(options.Rows, 1024)
-	if limit < minMovingRows || limit > MaxMovingRows {
-		return nil, fmt.Errorf("cannot use %d rows; the range is %d to %d", limit, minMovingRows, MaxMovingRows)
+	if limit < MinMovingRows || limit > MaxMovingRows {
+		return nil, fmt.Errorf("cannot use %d rows; the range is %d to %d", limit, MinMovingRows, MaxMovingRows)
 	}
-	run, err := longestStretch(c.Times, minMovingRows, limit)
+	run, err := longestStretch(c.Times, MinMovingRows, limit)
 	if err != nil {
 		return nil, err
 	}

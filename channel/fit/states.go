@@ -38,7 +38,9 @@ type StateOptions struct {
 	Count  int        // how many states; 0 lets the data choose
 	Method Clustering // "" is Mixture
 	Level  Level      // "" is LevelAuto. With LevelAGC, only shape tells states apart.
-	Seed   uint64
+	// KeepOutliers keeps every row of a state in the fit of its model.
+	KeepOutliers bool
+	Seed         uint64
 }
 
 // State is one of the states that a channel moves between.
@@ -62,6 +64,7 @@ type States struct {
 	StepS       float64     `json:"step_s"`
 	Method      Clustering  `json:"method"`
 	Level       Level       `json:"level"`
+	Dropped     int         `json:"dropped"` // outliers left out of the states' models
 	// BIC is that of mixtures of 1, 2, ... Gaussians. Gaussians that neither lie apart
 	// nor outlast the fading belong to one state.
 	BIC []float64 `json:"bic"`
@@ -71,7 +74,7 @@ type States struct {
 	HeldOut     float64 `json:"held_out_log_likelihood"`
 	Memoryless  float64 `json:"memoryless_log_likelihood"`
 	OneGaussian float64 `json:"one_gaussian_log_likelihood"`
-	// Labels is the state of each row.
+	// Labels is the state of each row that Clean kept, which leaves out rows of zeros.
 	Labels []int `json:"labels"`
 	// Map is a diffusion map, in two columns, of every MapEvery-th row.
 	Map      *mat.Dense     `json:"-"`
@@ -120,7 +123,7 @@ func FindStates(c *csi.Cleaned, options StateOptions) (*States, error) {
 	if timed(c.Times) {
 		s.StepS = round(usualStep(c.Times), 6)
 	}
-	return s, s.build(c)
+	return s, s.build(c, options.KeepOutliers)
 }
 
 // stateCoordinates returns the level, unless a gain control set it, and the
@@ -155,7 +158,7 @@ func stateCoordinates(f features, level Level) (*mat.Dense, error) {
 }
 
 // build puts the states in order and fits each one's model.
-func (s *States) build(c *csi.Cleaned) error {
+func (s *States) build(c *csi.Cleaned, keepOutliers bool) error {
 	n := len(s.Transitions)
 	sets, powers := make([]csi.Set, n), make([]float64, n)
 	var total float64
@@ -176,7 +179,12 @@ func (s *States) build(c *csi.Cleaned) error {
 	for i, state := range order {
 		place[state] = i
 		set := &sets[state]
-		model, err := stateModel(set, s.Level)
+		own, err := csi.Clean(set.Slice(0, min(len(set.Rows), 4*sampleRows)), csi.CleanOptions{KeepOutliers: keepOutliers})
+		if err != nil {
+			return err
+		}
+		s.Dropped += own.Dropped
+		model, err := stateModel(own, s.Level)
 		if err != nil {
 			return fmt.Errorf("state %d, of %d rows: %w", i, len(set.Rows), err)
 		}
@@ -210,11 +218,7 @@ func (s *States) build(c *csi.Cleaned) error {
 
 // stateModel fits a fading model to a state's rows, or fixed paths where they are
 // too few or too much alike for one.
-func stateModel(set *csi.Set, level Level) (*channel.Model, error) {
-	c, err := csi.Clean(set.Slice(0, min(len(set.Rows), 4*sampleRows)), csi.CleanOptions{})
-	if err != nil {
-		return nil, err
-	}
+func stateModel(c *csi.Cleaned, level Level) (*channel.Model, error) {
 	if len(c.Rows) >= MinRows {
 		report, err := Fit(c, Options{Level: level})
 		if err == nil {

@@ -12,6 +12,10 @@ type commands struct {
 	Speed    speedCmd    `cmd:"" help:"Time the transmitter and the receiver, and say whether this machine keeps up with a radio."`
 	Channels channelsCmd `cmd:"" help:"List the built-in channel models, or print one as a model file."`
 	Model    modelCmd    `cmd:"" help:"Turn measured channels into statistics, paths and models."`
+
+	Adapt     adaptCmd     `cmd:"" help:"Compare rate controllers: Q-learning, Minstrel, ARF, the best fixed rate and an oracle."`
+	Predict   predictCmd   `cmd:"" help:"Predict the SNR that each rate needs, from CSI or a model, by effective SNR."`
+	Calibrate calibrateCmd `cmd:"" help:"Calibrate that prediction against the receiver."`
 }
 
 func main() {

@@ -16,6 +16,10 @@ type modelCmd struct {
 	Fit    fitCmd    `cmd:"" help:"Measure a channel from its CSI, and write a model that the simulator runs."`
 	Paths  pathsCmd  `cmd:"" help:"Resolve the discrete paths in CSI, more finely than one sample."`
 	Reduce reduceCmd `cmd:"" help:"Make a measured response or a model smaller."`
+
+	States   statesCmd   `cmd:"" help:"Find the states that a channel moves between, and write a Markov-switching model."`
+	Separate separateCmd `cmd:"" help:"Separate a channel into clusters of scatterers and independent movers."`
+	Classify classifyCmd `cmd:"" help:"Tell from single rows of CSI which room or condition they came from."`
 }
 
 func (modelCmd) Help() string {
@@ -82,17 +86,21 @@ type pathsCmd struct {
 	Count  int        `placeholder:"N" help:"Number of paths, up to 16. Default: chosen from the data."`
 	Row    int        `placeholder:"N" help:"Use only this row, counted from 1."`
 
+	dopplerFlags    `embed:""`
 	reportFlags     `embed:""`
 	modelling.Flags `embed:""`
 }
 
 func (pathsCmd) Help() string {
-	return "Examples:\n\n  bench model paths room.csv --plot paths.png\n  bench model paths room.csv --row 10 --method pencil"
+	return "Examples:\n\n  bench model paths room.csv --plot paths.png\n  bench model paths room.csv --row 10 --method pencil\n  bench model paths road.csv --doppler"
 }
 
 func (c pathsCmd) Run(ctx context.Context) error { return modelling.Interruptible(ctx, c.run) }
 
 func (c pathsCmd) run() error {
+	if c.dopplerFlags != (dopplerFlags{}) {
+		return c.runDoppler()
+	}
 	if c.Count < 0 || c.Count > fit.MaxPaths {
 		return cli.Usagef("--count %d: give 1 to %d", c.Count, fit.MaxPaths)
 	}
