@@ -111,8 +111,7 @@ func fitMotion(lags []lag, seconds, steady, scattered, noise float64) (*motion, 
 		return nil, fmt.Sprintf("it fades in the gaps between bursts, after more than %s and less than %s", duration(finite[half-1].distance), duration(finite[half].distance))
 	}
 	halfTime := finite[half].distance
-	end := slices.IndexFunc(lags, func(l lag) bool { return l.distance > 5*halfTime })
-	window := append(slices.Clone(finite[:max(end, 4)]), lags[len(finite)])
+	window := lagsUpTo(lags, 5*halfTime)
 
 	search := func(shape channel.Spectrum, directs ...float64) *motion {
 		return (&motion{steady: steady, power: scattered}).search(window, shape, 0.04/halfTime, 0.7/halfTime, directs...)
@@ -132,6 +131,12 @@ func fitMotion(lags []lag, seconds, steady, scattered, noise float64) (*motion, 
 		return nil, "no Doppler spectrum explains how the rows change"
 	}
 	return best, ""
+}
+
+// lagsUpTo returns the lags up to the given time, or the first four, and the infinite one.
+func lagsUpTo(lags []lag, seconds float64) []lag {
+	end := slices.IndexFunc(lags, func(l lag) bool { return l.distance > seconds })
+	return append(slices.Clone(lags[:max(end, 4)]), lags[len(lags)-1])
 }
 
 // search returns the motion, with m's powers, that fits the lags best. It tries each
@@ -215,7 +220,7 @@ func correlation(shape channel.Spectrum, x float64) float64 {
 
 // measuredSpectrum lets the Doppler spectrum take any symmetric shape, and returns
 // its density, in dB against its peak, from 0 Hz to twice the fitted fd or more.
-func (m *motion) measuredSpectrum() (Curve, error) {
+func (m *motion) measuredSpectrum(measured []lag) (Curve, error) {
 	const atoms = 25
 	reach := 2 * m.hz
 	if m.shape == channel.Bell {
@@ -232,11 +237,11 @@ func (m *motion) measuredSpectrum() (Curve, error) {
 		}
 	}
 	floats.Scale(m.power/floats.Sum(prior.powers), prior.powers)
-	lags := make([]lag, len(m.lags))
-	for i, l := range m.lags {
+	lags := lagsUpTo(measured, 3/m.hz)
+	for i, l := range lags {
 		lags[i] = m.at(l)
 		lags[i].change = max(l.change-m.nugget, 0.01*l.change) / m.scale
-		lags[i].weight *= math.Pow(1-m.nugget/max(l.change, m.nugget*1.01, 1e-300), 2) / 4
+		lags[i].weight *= math.Pow(1-m.nugget/max(l.change, m.nugget*1.01, 1e-300), 2)
 	}
 	found, err := matchPower(lags, func(atom int, seconds float64) complex128 {
 		return complex(math.Cos(2*math.Pi*hz[atom]*seconds), 0)

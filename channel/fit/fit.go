@@ -233,7 +233,7 @@ func (r *Report) describeMotion(s series, p *profile) (*motion, error) {
 		r.Unknown["prediction"] = "the rows have too few stretches without a gap"
 	}
 	var err error
-	r.DopplerSpectrum, err = m.measuredSpectrum()
+	r.DopplerSpectrum, err = m.measuredSpectrum(lags)
 	return m, err
 }
 

@@ -163,9 +163,10 @@ func causalFilter(search *pathSearch, response []complex128, size int) (taps []c
 			rough, least = delay, misfit
 		}
 	}
-	// Near it, prefer few and early taps.
+	// Near it, prefer few and early taps. Whole samples come after the fractions, as only
+	// taps that fall on samples can do without a lead.
 	least, best := math.Inf(1), rough
-	for _, step := range []float64{1. / 4, 1. / 16, 1. / 64} {
+	for _, step := range []float64{1. / 4, 1. / 16, 1. / 64, 1, 1. / 256} {
 		for i, centre := -3.0, best; i <= 3; i++ {
 			trial, miss, err := sparseTaps(design, ridge, delayed(centre+i*step), noise)
 			if err != nil {

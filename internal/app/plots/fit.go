@@ -58,7 +58,7 @@ func Fit(title string, r *fit.Report) Sheet {
 	if h := r.HeldOut; h == nil {
 		explain(held, r.Unknown["held_out"])
 	} else {
-		held.Title.Text += fmt.Sprintf(": 10%% outage off by %+.2f dB", h.OutageErrorDB)
+		held.Title.Text += fmt.Sprintf(": 10%% outage off by %.2f dB", math.Abs(h.OutageErrorDB))
 		compare(held, "held out", h.Power, 1)
 		Log(&held.Y, 1e-3, 1)
 		held.Legend.Left = true
