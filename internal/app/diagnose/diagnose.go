@@ -134,6 +134,10 @@ func (e Evidence) explainNoFrames(s signal) string {
 		return fmt.Sprintf("the input is a steady tone at %+.2f MHz, with no frames", s.toneAt*e.SampleRate/1e6)
 	case !strings.HasPrefix(e.Datatype, "cf") && s.peakCounts(e.Datatype) <= 2:
 		return "the input is near silence, within two counts of the converter: " + e.gainAdvice("raise")
+	case !strings.HasPrefix(e.Datatype, "cf") && s.dBFS > -3 && !e.Radio:
+		return "the values fill the whole range at random, so the format or byte order is likely wrong: pass another --format, such as cf32 or ci16_be"
+	case e.Stats.Preambles > 0 && s.bursty:
+		return fmt.Sprintf("found %s but no valid SIGNAL field: the bursts are damaged, too weak or not 802.11a", cli.Count(e.Stats.Preambles, "likely preamble"))
 	case e.Stats.Preambles > 0 && !s.shaped:
 		return fmt.Sprintf("found %s but no readable SIGNAL field, so the frames are too weak: move closer, or %s", cli.Count(e.Stats.Preambles, "likely preamble"), e.gainAdvice("raise"))
 	case s.shaped || s.bursty:

@@ -47,8 +47,8 @@ func (p *Probe) Add(src []complex64) {
 // fill extends an excerpt from src, and returns what did not fit.
 func fill(excerpt *[]complex64, src []complex64) []complex64 {
 	n := min(excerptLen-len(*excerpt), len(src))
-	if len(*excerpt) > 0 {
-		*excerpt = slices.Grow(*excerpt, excerptLen-len(*excerpt))
+	if n > cap(*excerpt)-len(*excerpt) {
+		*excerpt = slices.Grow(*excerpt, min(max(n, len(*excerpt)), excerptLen-len(*excerpt)))
 	}
 	*excerpt = append(*excerpt, src[:n]...)
 	return src[n:]
