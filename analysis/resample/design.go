@@ -9,12 +9,13 @@ import (
 	"github.com/dot11a/dot11a/internal/kernel"
 )
 
-// DelayTaps is the length of a fractional delay filter.
-const DelayTaps = 16
+// DelayTaps is the length of a fractional delay filter. A longer one would be
+// more exact, and would smear a path over more of an OFDM guard interval.
+const DelayTaps = 18
 
 const (
 	// passband is the edge of the band to keep, as a share of the lower rate.
-	passband = 0.415
+	passband = 0.412
 	// nearUnity is the largest change of rate that needs no lowpass filter.
 	nearUnity = 0.005
 	// phaseBits sets the filters for each sample at the lower rate. Rounding to
@@ -26,7 +27,8 @@ const (
 
 // Delay returns the filter that delays a signal by DelayTaps/2 - 1 + fraction
 // samples, for a fraction from 0 to 1. Of all filters of its length it has the
-// least squared error over the middle 83% of the band: under -50 dB.
+// least squared error over the middle 82% of the band: -58 dB on average, and
+// -49 dB at the worst frequency.
 func Delay(fraction float64) (taps [DelayTaps]float64) {
 	var target [DelayTaps]float64
 	for k := range target {
@@ -47,9 +49,10 @@ var delayInverse = sync.OnceValue(func() *mat.Dense {
 })
 
 var delayBank = sync.OnceValue(func() *kernel.Polyphase {
-	return kernel.NewPolyphase(DelayTaps, phaseBits, func(weights []float64, fraction float64) {
+	const padding = -DelayTaps & (kernel.PolyphaseTaps - 1)
+	return kernel.NewPolyphase(DelayTaps+padding, phaseBits, func(weights []float64, fraction float64) {
 		taps := Delay(fraction)
-		copy(weights, taps[:])
+		copy(weights[padding/2:], taps[:])
 	})
 })
 

@@ -1,7 +1,7 @@
 // Package resample changes the sample rate of a stream of complex samples by
 // any ratio, with a polyphase filter, and can move it in frequency on the way.
 //
-// The filter is flat over the middle 83% of the lower of the two rates, and
+// The filter is flat over the middle 82% of the lower of the two rates, and
 // takes 60 dB off whatever would fold into that band. It adds no delay: output
 // n is the input at time n/OutRate. The output does not depend on how the input
 // is cut into blocks.

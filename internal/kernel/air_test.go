@@ -29,7 +29,7 @@ func airCompare(t *testing.T, got []complex64, tolerance float64, want func(i in
 func TestSpinAndTurn(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		for _, n := range []int{0, 1, 15, 16, 17, 100, 4099} {
-			x, got, angles := airSamples(n), make([]complex64, n), make([]Angle, n)
+			x, got, angles := guarded(t, airSamples(n)), guarded(t, make([]complex64, n)), guarded(t, make([]Angle, n))
 			want := func(i int) complex128 {
 				return complex128(x[i]) * cmplx.Rect(1, 2*math.Pi*float64(angles[i])/(1<<32))
 			}
@@ -53,7 +53,7 @@ func TestGaussianIsBoxMuller(t *testing.T) {
 		var g Gaussian
 		g.Seed(rand.NewPCG(1, 2))
 		twin, x := g, airSamples(4096)
-		got := slices.Clone(x)
+		got := guarded(t, x)
 		g.Add(got[:48], 0.5)
 		g.Add(got[48:], 0.5)
 		airCompare(t, got, 1e-5, func(i int) complex128 {
@@ -78,7 +78,7 @@ func TestDigitiser(t *testing.T) {
 		const round = 1.5 * (1 << 23) / 8
 		d := Digitiser{[2]float32{2, 1}, [2]float32{0.5, -0.25}, [2]float32{0.125, 0}, [2]float32{-1, -1}, [2]float32{0.875, 0.875}, [2]float32{round, round}}
 		x := airSamples(72)
-		got := slices.Clone(x)
+		got := guarded(t, x)
 		d.Apply(got)
 		code := func(y float32) float64 { return min(max(math.RoundToEven(8*float64(y)), -8), 7) / 8 }
 		airCompare(t, got, 0, func(i int) complex128 {
@@ -90,8 +90,8 @@ func TestDigitiser(t *testing.T) {
 func TestFIRAndCrossfade(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		for _, size := range [][2]int{{32, 1}, {32, 2}, {96, 7}, {256, 51}} {
-			n, taps := size[0], airSamples(size[1])
-			x, got := airSamples(n+len(taps)-1), make([]complex64, n)
+			n, taps := size[0], guarded(t, airSamples(size[1]))
+			x, got := guarded(t, airSamples(n+len(taps)-1)), guarded(t, make([]complex64, n))
 			FIR(got, x, taps)
 			want := func(i int) (sum complex128) {
 				for k, h := range taps {
@@ -118,7 +118,7 @@ func TestPolyphase(t *testing.T) {
 					w[k] = weight(k, fraction)
 				}
 			})
-			x, got := airSamples(49+taps), make([]complex64, 37)
+			x, got := guarded(t, airSamples(49+taps)), guarded(t, make([]complex64, 37))
 			p.Filter(got, x, 9<<28, 87<<26)
 			airCompare(t, got, 1e-5, func(i int) (sum complex128) {
 				whole, fraction := math.Modf(9./16 + float64(i)*87/64)
