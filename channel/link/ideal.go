@@ -2,7 +2,6 @@ package link
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/dot11a/dot11a/channel"
@@ -28,6 +27,9 @@ type ideal struct {
 	data      []byte
 }
 
+// What the DATA field has before and after the PSDU (17.3.5.1-2).
+const serviceBytes, tailBits = 2, 6
+
 // unturned makes kernel.Spectrum a plain transform.
 var unturned = func() (b ofdm.Bins) {
 	for i := range b.Re {
@@ -39,7 +41,6 @@ var unturned = func() (b ofdm.Bins) {
 // decode returns the PSDU of packet p, which starts at x[start]. It is valid
 // until the next call.
 func (r *ideal) decode(x []complex64, start int, p phy.Packet, air *channel.Simulator) []byte {
-	const serviceBytes, tailBits = 2, 6
 	r.use(p.Rate.Scheme())
 	window := bestWindow(air.Impulse(start + p.Rate.Samples(len(p.PSDU))/2))
 	// A point of the odd-integer grid comes out of the transform this large.
@@ -133,15 +134,14 @@ func (r *ideal) demap(soft []float32, y *ofdm.Bins, grid float64) {
 	}
 }
 
-// trellis is the code of 17.3.5.5 in state 0. With the newest bit lowest, its
-// generators 133 and 171 read backwards.
+// trellis is the code of 17.3.5.5, in state 0.
 var trellis = func() (t kernel.FloatTrellis) {
 	for s := 1; s < len(t.Metrics); s++ {
 		t.Metrics[s] = -1e30
 	}
-	for i, generator := range []uint{0o155, 0o117} {
+	for i := range t.Signs {
 		for s := range t.Signs[i] {
-			t.Signs[i][s] = float32(2*(bits.OnesCount(uint(2*s)&generator)&1) - 1)
+			t.Signs[i][s] = 2*float32(kernel.CodedPair(uint(2*s))>>i&1) - 1
 		}
 	}
 	return t

@@ -3,10 +3,10 @@ package link
 import (
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/dot11a/dot11a/analysis/estimate"
-	"github.com/dot11a/dot11a/internal/random"
 )
 
 const (
@@ -126,7 +126,7 @@ func (p *Point) Estimate(stoppedOnErrors bool, seed uint64) {
 		for _, size := range slices.Sorted(maps.Keys(p.Bursts)) {
 			shares, counts = append(shares, float64(size)/float64(p.Bits/heard)), append(counts, p.Bursts[size])
 		}
-		r := new(random.Source).Start(seed, streamBootstrap, 0)
+		r := rand.New(rand.NewPCG(seed, streamBootstrap))
 		if in, ok := estimate.Bootstrap(shares, counts, p.Frames-p.FrameErrors, confidence, r); ok {
 			ber, p.BERMethod = estimate.Interval{Low: max(in.Low, ber.Low), High: min(in.High, ber.High)}, Bootstrap
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/internal/random"
 	"github.com/dot11a/dot11a/phy"
+	"github.com/dot11a/dot11a/phy/coding"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
 
@@ -36,11 +37,21 @@ type Outcome struct {
 func (o Outcome) Failed() bool { return o.Missed || o.BitErrors > 0 }
 
 // Score compares a received frame, or nil for none, with the packet it should be.
+//
+// Bit errors are those of the decoder. Where it has got the scrambler seed wrong,
+// which inverts half of the PSDU, the PSDU is descrambled with the true seed, and
+// the seed counts as one more error. A few such frames would otherwise outweigh
+// all the others, and no interval could be trusted.
 func Score(sent phy.Packet, got *phy.Frame) Outcome {
 	if got == nil || got.Rate != sent.Rate || len(got.PSDU) != len(sent.PSDU) {
 		return Outcome{Missed: true}
 	}
 	n := bitErrors(sent.PSDU, got.PSDU)
+	if n > 0 && sent.ScramblerSeed != 0 && got.ScramblerSeed != sent.ScramblerSeed {
+		data := append(make([]byte, serviceBytes), got.PSDU...)
+		coding.Scramble(data, data, got.ScramblerSeed^sent.ScramblerSeed) // the sequences add as their seeds do
+		n = min(1+bitErrors(sent.PSDU, data[serviceBytes:]), 8*len(sent.PSDU))
+	}
 	return Outcome{BitErrors: n, Undetected: n > 0 && got.Status == phy.OK}
 }
 
