@@ -53,7 +53,7 @@ var canvases = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(w, h), vgimg.UseDPI(130))}
 	},
 	".svg": func(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) },
-	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return vgpdf.New(w, h) },
+	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return pdfCanvas{vgpdf.New(w, h)} },
 }
 
 // CheckName returns a usage error unless name is empty or has an extension that

@@ -76,7 +76,27 @@ func roundTicks(low, high float64) []plot.Tick {
 // it after adding the series, none of which may reach 0.
 func Log(a *plot.Axis, low, high float64) {
 	a.Min, a.Max, a.Scale = low, high, plot.LogScale{}
-	a.Tick.Marker = plot.LogTicks{Prec: 3}
+	a.Tick.Marker = plot.TickerFunc(logTicks)
+}
+
+// logTicks labels the decades, and marks the digits between them where there is
+// room.
+func logTicks(low, high float64) (ticks []plot.Tick) {
+	first, last := int(math.Floor(math.Log10(low))), int(math.Ceil(math.Log10(high)))
+	every := 1 + (last-first)/12
+	for decade := first; decade <= last; decade++ {
+		for digit := 1; digit < 10; digit++ {
+			t := plot.Tick{Value: float64(digit) * math.Pow10(decade)}
+			if digit == 1 && decade%every == 0 || high < 20*low && (digit == 2 || digit == 5) {
+				t.Label = strconv.FormatFloat(t.Value, 'g', 6, 64)
+			}
+			if (digit == 1 || every == 1) && t.Value > low*0.9999 && t.Value < high*1.0001 {
+				t.Value = min(max(t.Value, low), high)
+				ticks = append(ticks, t)
+			}
+		}
+	}
+	return ticks
 }
 
 // finite returns the points whose coordinates are both finite.
