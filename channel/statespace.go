@@ -87,7 +87,8 @@ func (s *StateSpace) taps() ([]Tap, error) {
 	longest := min(int(MaxDelayNs*s.SampleRateHz/1e9), MaxTaps)
 	h := []complex128{complex128(s.D)}
 	x, next := append([]complex128(nil), s.B...), make([]complex128, len(s.B))
-	for len(h) < 2*longest+len(x) {
+	spent := 1e-60 * real(cmplxs.Dot(x, x))
+	for len(h) < 2*longest+len(x) && !(real(cmplxs.Dot(x, x)) <= spent) {
 		h = append(h, product(s.C, x))
 		for i, row := range s.A {
 			next[i] = product(row, x)

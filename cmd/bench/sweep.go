@@ -56,7 +56,7 @@ type sweepCmd struct {
 
 	Frames  *int64   `group:"Work" placeholder:"N" help:"Frames at each point: exactly N, unless --errors or --floor is given too."`
 	Errors  *int64   `group:"Work" placeholder:"E" help:"End a point at E frame errors (default 100 without --frames)."`
-	Floor   *float64 `group:"Work" placeholder:"P" help:"End a curve once its PER is under P (default 0.001 without --frames)."`
+	Floor   *float64 `group:"Work" placeholder:"P" help:"End a curve once its PER is under P (default 0.002 without --frames)."`
 	Shard   string   `group:"Work" placeholder:"I/N" help:"Run one of N parts, for bench merge (default: this task's place in a Slurm array)."`
 	Workers int      `group:"Work" placeholder:"N" help:"Frames in flight (default: one for each core). The result does not depend on it."`
 

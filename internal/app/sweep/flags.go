@@ -50,7 +50,7 @@ func (v *Values) UnmarshalText(text []byte) error {
 // The stopping rules of a sweep that is given no count of frames.
 const (
 	defaultErrors = 100
-	defaultFloor  = 1e-3
+	defaultFloor  = 0.002
 )
 
 // Stop sets the stopping rules from the flags, each of which may be absent.

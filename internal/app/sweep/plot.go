@@ -57,7 +57,7 @@ func (p Plot) Save(ctx context.Context, name string) error {
 		figure.Series = append(figure.Series, plots.Series{Label: "ideal receiver", Points: ideal.Points, Reference: true, Beside: i})
 	}
 	for i := own; i < len(figure.Series) && len(ideals) > 1; i++ {
-		figure.Series[i].Label = "ideal: " + labels[figure.Series[i].Beside]
+		figure.Series[i].Label = "ideal, " + describe(p.Results[figure.Series[i].Beside].Settings)[0]
 	}
 	if !slices.ContainsFunc(figure.Series, func(s plots.Series) bool { return !s.Reference }) {
 		for i := range figure.Series {
@@ -97,7 +97,7 @@ func (p Plot) labels() (labels []string, shared string) {
 	}
 	unclear := len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels)
 	for i := range labels {
-		if len(labels) > 1 && (unclear || labels[i] == "" || len(labels[i]) > 40) {
+		if len(labels) > 1 && (unclear || labels[i] == "" || len(labels[i]) > 60) {
 			labels[i] = cli.Text(strings.TrimSuffix(filepath.Base(p.Names[i]), filepath.Ext(p.Names[i])))
 		}
 	}
