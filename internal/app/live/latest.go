@@ -8,7 +8,8 @@ import (
 
 const (
 	// The spectrum is taken over the last excerpts of the stream, one from every
-	// excerptStride samples: 52 ms in all at 20 MS/s.
+	// excerptStride samples: 52 ms in all at 20 MS/s. The first set is taken
+	// without gaps, so that a short recording has a spectrum too.
 	excerptLen    = 256
 	excerpts      = 128
 	excerptStride = 8192
@@ -27,6 +28,7 @@ type row struct {
 // assignment copies it.
 type snapshot struct {
 	samples  int64
+	kept     int64 // samples copied into excerpts
 	excerpts [excerpts][excerptLen]complex64
 
 	frames, good, bad int64
@@ -50,11 +52,13 @@ func (s *Server) Samples(block []complex64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(block) > 0 {
-		offset := int(l.samples % excerptStride)
-		if offset < excerptLen {
-			copy(l.excerpts[l.samples/excerptStride%excerpts][offset:], block)
+		offset, n := int(l.samples%excerptStride), 0
+		if offset < excerptLen || l.samples < excerpts*excerptLen {
+			n = copy(l.excerpts[l.kept/excerptLen%excerpts][l.kept%excerptLen:], block)
+			l.kept += int64(n)
+		} else {
+			n = min(len(block), excerptStride-offset)
 		}
-		n := min(len(block), excerptStride-offset)
 		block, l.samples = block[n:], l.samples+int64(n)
 	}
 }

@@ -92,6 +92,14 @@ func TestSpectrumShowsAToneWhateverTheBlockSize(t *testing.T) {
 	}
 }
 
+func TestShortRecordingHasASpectrum(t *testing.T) {
+	s := listen(t, Config{})
+	s.Samples(append(make([]complex64, 320), tone(1000)...))
+	if peak := slices.Max(poll(t, s).SpectrumDB); peak < -25 {
+		t.Errorf("the peak is at %g dB", peak)
+	}
+}
+
 func TestStateKeepsTheLatestFramesAndSurvivesNaN(t *testing.T) {
 	s := listen(t, Config{Width: 10, Lost: func() int64 { return 7 }})
 	nan := complex(float32(math.NaN()), 0)

@@ -100,7 +100,10 @@ func (s *snapshot) spectrum() []number {
 		power [excerptLen]float64
 		scale float64
 	)
-	for i := range min(excerpts, (s.samples+excerptStride-excerptLen)/excerptStride) {
+	for i := range min(excerpts, s.kept/excerptLen) {
+		if i == s.kept/excerptLen%excerpts && s.kept%excerptLen != 0 {
+			continue // it is half overwritten
+		}
 		energy := 0.0
 		for n, v := range s.excerpts[i] {
 			bins[n] = complex128(v) * complex(taper[n], 0)
