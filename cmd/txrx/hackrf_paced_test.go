@@ -7,6 +7,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"syscall"
 	"testing"
 	"time"
 
@@ -44,6 +45,7 @@ func BenchmarkHackRFPaced(b *testing.B) {
 		sent := pacedTime.Seconds() * 20e6 / float64(phy.Rate54.Samples(1000)+gap)
 		cores := (rx.ProcessState.UserTime() + rx.ProcessState.SystemTime()).Seconds() / pacedTime.Seconds()
 		b.ReportMetric(cores, "cores")
+		b.ReportMetric(float64(rx.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MiB")
 		b.ReportMetric(good, "frames")
 		b.Logf("in %v: %s", took.Round(time.Millisecond), &summary)
 		if !bytes.Contains(summary.Bytes(), []byte("lost no samples")) || good < 0.999*sent || cores >= 1 {

@@ -139,6 +139,8 @@ func (c Config) apply(h handle, setGains func(handle) error) error {
 		{"filter", func() error { return lib.setFilter(h, c.filter()).err() }},
 		{"frequency", func() error { return lib.setFreq(h, uint64(c.corrected(c.Frequency))).err() }},
 		{"gain", func() error { return setGains(h) }},
+		// Another program may have left the radio waiting for a trigger.
+		{"trigger", func() error { return lib.setHWSyncMode(h, 0).err() }},
 		{"amplifier", func() error { return lib.setAmpEnable(h, flag(c.Amp)).err() }},
 		{"bias tee", func() error { return lib.setAntennaEnable(h, flag(c.BiasTee)).err() }},
 	}

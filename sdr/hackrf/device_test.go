@@ -193,6 +193,20 @@ func TestFailedSettingKeepsTheRadioOff(t *testing.T) {
 	}
 }
 
+func TestFailedStartReleasesTheRadio(t *testing.T) {
+	radio := hackrfrig.New(t).Plug(hackrfrig.Options{})
+	d := open(t, radio)
+	radio.Refuse(hackrfrig.RequestMode)
+	s := transmit(t, d, TxConfig{Config: channel36})
+	_, err := s.Write([]complex64{1})
+	if err = errors.Join(err, s.Close()); !errors.Is(err, ErrDisconnected) || radio.State().Claimed {
+		t.Errorf("error %v, claimed %t", err, radio.State().Claimed)
+	}
+	if _, err := d.Receive(fixedGain); !errors.Is(err, ErrDisconnected) {
+		t.Errorf("a later Receive gave %v", err)
+	}
+}
+
 func entries(t *testing.T, dir string) int {
 	list, err := os.ReadDir(dir)
 	check(t, err)

@@ -30,7 +30,7 @@ const (
 
 // transfer mirrors hackrf_transfer.
 type transfer struct {
-	device      handle
+	_           handle
 	buffer      *byte
 	length      int32
 	validLength int32
@@ -40,10 +40,10 @@ type transfer struct {
 
 // deviceList mirrors the start of hackrf_device_list_t.
 type deviceList struct {
-	serials  **byte
-	products uintptr
-	indexes  uintptr
-	count    int32
+	serials **byte
+	_       uintptr // product ids
+	_       uintptr // indexes on the bus
+	count   int32
 }
 
 // m0State mirrors hackrf_m0_state, the counters of the radio's sample processor.
@@ -78,20 +78,22 @@ type library struct {
 	setFreq             func(handle, uint64) result
 
 	setFilter, setLNAGain, setVGAGain, setTxVGAGain func(handle, uint32) result
-	setAmpEnable, setAntennaEnable                  func(handle, uint8) result
+	setAmpEnable, setAntennaEnable, setHWSyncMode   func(handle, uint8) result
 
 	startRx, startTx, enableTxFlush func(d handle, callback, context uintptr) result
 }
 
 var (
-	// globals guards lib, and the library's own unguarded globals, which init,
-	// exit, open and close touch.
+	loading sync.Mutex
+	lib     *library // set once, by load
+	// globals guards the library's own, which init, exit, open and close touch.
 	globals sync.Mutex
-	lib     *library
 )
 
-// load opens libhackrf, once it can. The caller holds globals.
+// load opens libhackrf, once it can.
 func load() error {
+	loading.Lock()
+	defer loading.Unlock()
 	if lib != nil {
 		return nil
 	}
@@ -160,6 +162,7 @@ func openLibrary(name string) (*library, error) {
 	bind(&b, &l.setTxVGAGain, "set_txvga_gain")
 	bind(&b, &l.setAmpEnable, "set_amp_enable")
 	bind(&b, &l.setAntennaEnable, "set_antenna_enable")
+	bind(&b, &l.setHWSyncMode, "set_hw_sync_mode")
 	bind(&b, &l.startRx, "start_rx")
 	bind(&b, &l.startTx, "start_tx")
 	bind(&b, &l.stopRx, "stop_rx")

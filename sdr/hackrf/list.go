@@ -53,12 +53,12 @@ func List() ([]Info, error) {
 
 // withList runs f on the library's list of radios, holding globals.
 func withList(f func(list *deviceList, serials []string) error) error {
+	if err := load(); err != nil {
+		return err
+	}
 	return patiently(func() error {
 		globals.Lock()
 		defer globals.Unlock()
-		if err := load(); err != nil {
-			return err
-		}
 		if err := lib.init().err(); err != nil {
 			return fmt.Errorf("%w, because USB cannot be used here (%w): in a container or virtual machine, pass the USB bus through", ErrNotFound, err)
 		}

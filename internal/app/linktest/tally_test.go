@@ -14,7 +14,7 @@ import (
 
 func ExampleNewPlan() {
 	plan, _ := NewPlan([]float64{54, 6}, []float64{20, 0, 10, 0}, 1000, 500, 20)
-	fmt.Println(plan.Rates, plan.Gains)
+	fmt.Printf("%d %d\n", plan.Rates, plan.Gains)
 	_, err := NewPlan(nil, []float64{50}, 1000, 500, 20)
 	fmt.Println(err)
 	// Output:

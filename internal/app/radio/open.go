@@ -16,12 +16,14 @@ import (
 // processors beyond those that such a receiver can keep busy. libhackrf's
 // callback needs one at once: the system's scheduler is fair to a thread that
 // has just woken, and Go's is not.
-var Workers = sync.OnceValue(func() int {
+var Workers = sync.OnceValue(reserveProcessors)
+
+func reserveProcessors() int {
 	const otherStages = 6
 	workers := min(runtime.GOMAXPROCS(0), 4)
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+otherStages))
 	return workers
-})
+}
 
 // Open claims the radio that an endpoint names.
 func Open(endpoint string) (*hackrf.Device, error) {

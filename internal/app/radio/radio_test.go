@@ -2,6 +2,7 @@ package radio
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -30,6 +31,14 @@ func TestSerial(t *testing.T) {
 		if _, err := Serial(endpoint); err == nil {
 			t.Errorf("Serial(%q) gave no error", endpoint)
 		}
+	}
+}
+
+// The pipeline keeps its workers and three more goroutines busy.
+func TestCallbackHasAProcessorEvenOnOneCore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if workers := reserveProcessors(); runtime.GOMAXPROCS(0) <= workers+3 {
+		t.Errorf("%d workers on %d processors", workers, runtime.GOMAXPROCS(0))
 	}
 }
 
