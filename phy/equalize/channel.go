@@ -120,9 +120,9 @@ func (c *channel) observe(s *kernel.Slicer, symbols int) (miss ofdm.Bins) {
 // follow corrects the response by its mean error over a block, in which each
 // subcarrier carried this much energy, and carries it on to the next block.
 func (c *channel) follow(miss *ofdm.Bins, energy *kernel.Plane, symbols int) {
-	smoother, n := c.smoother.wider(), float32(symbols)
+	n := float32(symbols)
 	c.variance += c.drift
-	c.adapt(miss, energy, n, smoother)
+	c.adapt(miss, energy, n)
 
 	var gain kernel.Plane
 	var learnt float32
@@ -135,13 +135,13 @@ func (c *channel) follow(miss *ofdm.Bins, energy *kernel.Plane, symbols int) {
 	learnt /= float32(used)
 	var change ofdm.Bins
 	kernel.Weigh(miss, miss, &gain)
-	smoother.apply(&change, miss, min(c.variance, c.noise.floor)/4)
+	c.smoother.apply(&change, miss, 4*min(c.variance, c.noise.floor))
 	kernel.AddScaled(&c.bins, &c.bins, 1, &change)
 	c.variance *= 1 - learnt
 
 	if c.drift > 0 {
 		c.drifts++
-		kernel.AddScaled(&c.velocity, &c.velocity, complex(0.5*learnt/(2-learnt)/n, 0), &change)
+		kernel.AddScaled(&c.velocity, &c.velocity, complex(0.6*learnt/(2-learnt)/n, 0), &change)
 	}
 	if c.drifts > 0 {
 		kernel.AddScaled(&c.velocity, &c.velocity, complex(-min(0.01*n, 1), 0), &c.velocity)
@@ -150,8 +150,9 @@ func (c *channel) follow(miss *ofdm.Bins, energy *kernel.Plane, symbols int) {
 }
 
 // adapt compares the smooth part of a block's error with what noise and the
-// estimate's variance explain, and lays any excess to the channel's motion.
-func (c *channel) adapt(miss *ofdm.Bins, energy *kernel.Plane, symbols float32, s smoother) {
+// estimate's variance explain, and lays any excess to the channel's motion. An
+// excess outside the smoother is a path that was faded during the preamble.
+func (c *channel) adapt(miss *ofdm.Bins, energy *kernel.Plane, symbols float32) {
 	var weight kernel.Plane
 	var seen, noise float32
 	for _, i := range &ofdm.UsedBins {
@@ -163,16 +164,22 @@ func (c *channel) adapt(miss *ofdm.Bins, energy *kernel.Plane, symbols float32, 
 	seen /= float32(used)
 	noise *= c.noise.floor / symbols / float32(used)
 	var weighted ofdm.Bins
-	var p projection
 	kernel.Weigh(&weighted, miss, &weight)
-	// Motion shows first in the directions that hold most of the channel.
-	s.project(&p, &weighted, s.power/2)
-	found, dimensions := p.kept()
 	// Motion 42 dB down is not worth following.
+	s := c.smoother
 	expected := noise + seen*c.variance + 6e-5*s.power
-	excess := float32(found/dimensions) - expected
+	// Motion shows first in the directions that hold most of the channel.
+	found, dimensions := s.passes(&weighted, s.power/2)
+	if roomy := s.roomy(); roomy.span > s.span && (c.drifts > 0 || symbols >= 16) {
+		all, allDimensions := roomy.passes(&weighted, s.power/8)
+		within, withinDimensions := s.passes(&weighted, s.power/50)
+		if more := allDimensions - withinDimensions; more > 2 && all-within > more*expected*outlying(more) {
+			c.smoother, found, dimensions = roomy, all, allDimensions
+		}
+	}
+	excess := found/dimensions - expected
 	switch {
-	case excess > expected*(outlying(float32(dimensions))-1):
+	case excess > expected*(outlying(dimensions)-1):
 		excess = min(excess/seen, s.power)
 		c.variance += excess
 		c.drift += excess / 4

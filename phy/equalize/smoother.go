@@ -94,6 +94,14 @@ func (p *projection) kept() (energy, dimensions float64) {
 	return energy, dimensions
 }
 
+// passes is projection.kept for a response.
+func (s smoother) passes(response *ofdm.Bins, noise float32) (energy, dimensions float32) {
+	var p projection
+	s.project(&p, response, noise)
+	e, d := p.kept()
+	return float32(e), float32(d)
+}
+
 // evidence returns the log-likelihood of a response under s, up to a constant.
 func (s smoother) evidence(response *ofdm.Bins, noise float32) float64 {
 	var p projection
@@ -137,9 +145,14 @@ func (s smoother) smooth(dst, response *ofdm.Bins, noise float32) float32 {
 	return share
 }
 
-// wider returns a smoother with more room for paths.
-func (s smoother) wider() smoother {
-	s.span = min(s.span+1, len(spans)-1)
+// roomy returns a smoother that has room for s's paths and for any that a cyclic
+// prefix can hold beside the first strong one.
+func (s smoother) roomy() smoother {
+	first, last := min(s.centre-spans[s.span]/2, -2), max(s.centre+spans[s.span]/2, 14)
+	s.centre = (first + last) / 2
+	for s.span+1 < len(spans) && spans[s.span] < last-first {
+		s.span++
+	}
 	return s
 }
 
