@@ -67,10 +67,16 @@ func (a *Analyzer) Checks(s *Spectrum) []Check {
 	if a.frames == 0 {
 		return nil
 	}
+	return append(a.evmChecks(), maskCheck(a.Density(s), a.Width), a.flatnessCheck(), a.leakageCheck(), a.frequencyCheck(), a.clockCheck())
+}
+
+func (a *Analyzer) leakageCheck() Check {
 	leakage := decibels(a.leakage / float64(a.frames))
-	return append(a.evmChecks(), maskCheck(a.Density(s), a.Width), a.flatnessCheck(),
-		Check{Name: "leakage", Value: &leakage, Limit: leakageLimit, Unit: "dB", Verdict: verdict(leakage <= leakageLimit)},
-		a.frequencyCheck(), a.clockCheck())
+	c := Check{Name: "leakage", Value: &leakage, Limit: leakageLimit, Unit: "dB", Verdict: verdict(leakage <= leakageLimit)}
+	if dc := decibels(a.dc / float64(a.frames)); dc > leakageLimit-10 {
+		c.Note = fmt.Sprintf("without the receiver's own DC, at %.1f dB", dc)
+	}
+	return c
 }
 
 // evmChecks follows equation 28: the mean over frames of each one's RMS error.

@@ -38,7 +38,7 @@ type Analyzer struct {
 
 	// Sums over frames. Each frame's response and leakage are shares of its power.
 	response, errors [52]float64
-	leakage          float64
+	leakage, dc      float64
 	powerDBFS        float64
 	carrier          float64 // weighted by symbols
 	clock, weight    float64
@@ -73,6 +73,7 @@ func (a *Analyzer) Add(f *phy.Frame) bool {
 	}
 	a.frames, a.symbols = a.frames+1, a.symbols+symbols
 	a.leakage += leak / (leak + total)
+	a.dc += power(m.dc) * ofdm.Size * ofdm.Size / total
 	a.powerDBFS += f.PowerDBFS
 	a.carrier += m.carrier * float64(symbols)
 	a.clock, a.weight = a.clock+m.clock*m.clockWeight, a.weight+m.clockWeight

@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dot11a/dot11a/analysis/resample"
@@ -161,7 +162,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 
 func TestTheReceiversDCIsNotTheTransmittersFault(t *testing.T) {
 	got := checks(t, impair(transmit(phy.Rate54, 30), channel.Config{FrontEnd: channel.FrontEnd{CrystalPPM: 15, DCdBc: new(-5.0)}}), 20e6)
-	if *got["evm"].Value > -40 || *got["leakage"].Value > -40 {
+	if *got["evm"].Value > -40 || *got["leakage"].Value > -40 || !strings.HasSuffix(got["leakage"].Note, "-5.0 dB") {
 		t.Errorf("EVM is %.1f dB and leakage %.1f dB", *got["evm"].Value, *got["leakage"].Value)
 	}
 }
