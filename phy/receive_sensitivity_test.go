@@ -58,6 +58,8 @@ func TestSensitivity(t *testing.T) {
 	}
 	dc, tone := crystal20, crystal20
 	dc.DCdBc, tone.ToneDBc, tone.ToneHz = new(10.0), new(-3.0), 3.3e6
+	equalTone := tone
+	equalTone.ToneDBc = new(0.0)
 	imbalance := channel.FrontEnd{IQGainDB: 1.2, IQPhaseDeg: 8}
 	points := []point{
 		{"HackRF, fading", trial{air{"exp-50", 0, 22, channel.HackRF()}, phy.Rate24, 1000}, 2, 300},
@@ -68,6 +70,7 @@ func TestSensitivity(t *testing.T) {
 		{"Doppler", trial{air{"exp-100", 500, 20, crystal20}, phy.Rate12, 1000}, 5, 100},
 		{"exp-150", trial{air{"exp-150", 0, 22, crystal20}, phy.Rate24, 1000}, 5, 100},
 		{"tone", trial{air{"", 0, 20, tone}, phy.Rate12, 1000}, 2, 150},
+		{"tone as strong as the signal", trial{air{"", 0, 20, equalTone}, phy.Rate12, 200}, 5, 150},
 		{"I/Q imbalance 21 dB down", trial{air{"", 0, 18, imbalance}, phy.Rate54, 1000}, 5, 100},
 		{"clipped", trial{air{"", 0, 20, channel.FrontEnd{LevelDBFS: new(3.0), Bits: 8}}, phy.Rate18, 1000}, 2, 50},
 		{"one count", trial{air{"", 0, 20, channel.FrontEnd{LevelDBFS: new(-42.0), Bits: 8}}, phy.Rate18, 1000}, 2, 50},

@@ -2,6 +2,7 @@ package phy
 
 import (
 	"hash/crc32"
+	"math"
 
 	"github.com/dot11a/dot11a/phy/coding"
 	"github.com/dot11a/dot11a/phy/equalize"
@@ -31,7 +32,7 @@ type repairScratch struct {
 // leaves the frame with the PSDU that passed, or else the likeliest.
 func (d *frameDecoder) secondPass(f *Frame) bool {
 	config := &d.receiver.config
-	if config.NoRepair || f.Length <= crc32.Size || d.hopeless(f) {
+	if config.NoRepair || f.Length <= crc32.Size || d.hopeless(f, mendable) {
 		return false
 	}
 	if config.Overloaded != nil && config.Overloaded() {
@@ -48,6 +49,9 @@ func (d *frameDecoder) secondPass(f *Frame) bool {
 			return true
 		}
 	}
+	if !d.equalizer.Moving() && d.hopeless(f, 1) {
+		return false
+	}
 	// A short frame has few likely paths, and little air time to pay for more.
 	paths := min(f.Rate.Samples(f.Length)/10, repairPaths)
 	best, found := d.bits.search(paths, repairOdds*equalize.SoftScale, func(bits []byte) bool { return d.accept(f, bits) })
@@ -57,10 +61,19 @@ func (d *frameDecoder) secondPass(f *Frame) bool {
 	return found
 }
 
-// hopeless reports whether the channel carries too little for the frame's code.
-func (d *frameDecoder) hopeless(f *Frame) bool {
-	s := f.Rate.Scheme()
-	return d.equalizer.Capacity() < float64(s.DataBits())/float64(s.CodedBits())
+// lastHope is, by code rate, the confusion of the coded bits at which the second
+// pass saves one 1000-byte frame in twenty. That is 2 dB under the SNR at which
+// an ideal receiver loses one in ten.
+var lastHope = [...]float64{coding.Half: 0.49, coding.TwoThirds: 0.33, coding.ThreeQuarters: 0.255}
+
+// mendable is the factor by which the confusion may fall once the channel and
+// the front end are estimated again.
+const mendable = 1.7
+
+// hopeless reports whether the frame is past saving even if the confusion falls
+// by a factor. Shorter frames survive more of it.
+func (d *frameDecoder) hopeless(f *Frame, factor float64) bool {
+	return d.equalizer.Confusion() > factor*lastHope[f.Rate.Scheme().Code]*math.Pow(1000/float64(f.Length), 0.15)
 }
 
 // encode returns the labels of the frame's DATA symbols.

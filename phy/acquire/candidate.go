@@ -23,7 +23,7 @@ func (d *Detector) test(s Stream, i int) (Preamble, bool) {
 		limit = busy
 	}
 	steady, height := d.rise(i)
-	if d.windows[i].Score <= limit.correlation || height == 0 {
+	if height <= limit.correlation {
 		return Preamble{}, false
 	}
 	for j := i + 1; j <= i+rivals; j++ {
@@ -61,12 +61,15 @@ func novel(l kernel.Lag, steady complex64) complex64 {
 func (d *Detector) rise(i int) (steady complex64, height float32) {
 	w, earlier := d.windows[i], d.windows[i-background]
 	least := quiet.correlation
-	if earlier.Score > 0.75*quiet.correlation && earlier.Energy < 1.5*w.Energy {
+	// The last frame's own short training field is no tone, nor is a stronger frame.
+	since := (d.first+int64(i-background))*block - d.busy.Start
+	own := d.busyUntil > 0 && since > 0 && since < ofdm.PreambleLen
+	if earlier.Score > 0.75*quiet.correlation && earlier.Energy < 1.5*w.Energy && !own {
 		steady = complex(earlier.Re*earlier.Energy, earlier.Im*earlier.Energy)
 		least *= min(1+2*earlier.Score, 1.5)
 	}
 	height = ofdm.Norm(novel(w, steady))
-	if !(w.Score > quiet.correlation && height > least) {
+	if !(height > least && (w.Score > quiet.correlation || earlier.Score > loudTone)) {
 		return 0, 0
 	}
 	return steady, height

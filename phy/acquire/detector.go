@@ -78,6 +78,9 @@ var (
 	busy = threshold{0.38 * 0.38, 42}
 )
 
+// loudTone is the squared correlation of a tone that could cancel a preamble's.
+const loudTone = 0.5
+
 // Detector finds the preambles of one stream, in order. What it finds does not
 // depend on how the samples arrive. The zero value is ready for use.
 type Detector struct {
@@ -124,7 +127,7 @@ func (d *Detector) Next(s Stream) (Preamble, bool) {
 			d.correlate(s)
 		}
 		i, stop := int(d.next-d.first), min(int(last-d.first)+1, len(d.windows)-rivals)
-		for i < stop && !(d.windows[i].Score > quiet.correlation) {
+		for i < stop && !(d.windows[i].Score > quiet.correlation || d.windows[i-background].Score > loudTone) {
 			i++
 		}
 		d.next = d.first + int64(i)

@@ -46,20 +46,20 @@ func (e *Equalizer) Quality() Quality {
 	return q
 }
 
-// Capacity returns about what share of each coded bit the channel carries, from
-// 0 to 1. No code of a higher rate can be decoded.
-func (e *Equalizer) Capacity() float64 {
+// Confusion returns the Bhattacharyya parameter of a coded bit at the end of the
+// frame: 0 if it is certain, and 1 if nothing is known of it. A path at distance
+// d from the true one wins with a probability under its dth power.
+func (e *Equalizer) Confusion() float64 {
+	// near is the share of bits that lie half a step from a boundary. The others
+	// lie at least twice as far.
+	near := [...]float64{1: 1, 2: 1, 4: 3.0 / 4, 6: 7.0 / 12}[e.bits]
 	var sum float64
 	for _, i := range &ofdm.DataBins {
-		// A Gaussian channel's capacity, bent so that it levels off at the bits
-		// of the constellation. BPSK uses one axis and half the noise.
-		snr, bits := float64(e.slicer.Weight[i]), float64(e.bits)
-		if e.bits == 1 {
-			snr, bits = 2*snr, 2
-		}
-		x := math.Log2(1+snr) / bits
-		x4 := x * x * x * x
-		sum += x / math.Sqrt(math.Sqrt(math.Sqrt(1+x4*x4)))
+		b := math.Exp(-float64(e.slicer.Weight[i] * e.slicer.Step * e.slicer.Step / 4))
+		sum += near*b + (1-near)*b*b*b*b
 	}
 	return sum / float64(len(ofdm.DataBins))
 }
+
+// Moving reports whether the channel changed during the frame.
+func (e *Equalizer) Moving() bool { return e.channel.drifts > 2 }

@@ -37,7 +37,7 @@ func (e *Equalizer) Refine(dst []coding.SoftSymbol, labels []coding.Labels) (aga
 		e.rewind(channel{response: e.training.response, noise: e.training.noise})
 		e.run(len(dst), true, step)
 	}
-	if e.channel.drifts > 2 {
+	if e.Moving() {
 		return true
 	}
 
