@@ -2,7 +2,12 @@
 // pipes and over a HackRF.
 package main
 
-import "github.com/dot11a/dot11a/internal/app/cli"
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/dot11a/dot11a/internal/app/cli"
+)
 
 type commands struct {
 	Loopback loopbackCmd `cmd:"" help:"Run the transmitter into the receiver, through a simulated channel."`
@@ -20,4 +25,11 @@ Examples:
 	txrx loopback
 	txrx tx --rate 54 --frames 10 -o - | txrx rx -`
 
-func main() { cli.Main("txrx", description, new(commands)) }
+func main() {
+	// The heap is a few megabytes. This spares a short run any collection, and a long
+	// one half of them.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
+	cli.Main("txrx", description, new(commands))
+}

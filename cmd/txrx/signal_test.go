@@ -45,9 +45,13 @@ func (p piped) exchange(t testing.TB, samples []byte) {
 	check(t, err)
 }
 
-// stop sends a signal, and returns the exit status.
-func (p piped) stop(t *testing.T, signal os.Signal) int {
+// stop sends a signal, once or twice as timeout(1) does, and returns the exit status.
+func (p piped) stop(t *testing.T, signal os.Signal, twice bool) int {
 	check(t, p.Process.Signal(signal))
+	if twice {
+		time.Sleep(200 * time.Microsecond)
+		_ = p.Process.Signal(signal)
+	}
 	_, _ = io.Copy(io.Discard, p.out)
 	_ = p.Wait()
 	return p.ProcessState.ExitCode()
@@ -65,7 +69,7 @@ func TestInterruptedOutputsOpenAndSpareTheEarlierOnes(t *testing.T) {
 		// The second line shows that every output has had the first frame.
 		rx.exchange(t, frame)
 		rx.exchange(t, frame)
-		if got := rx.stop(t, signal); got != status {
+		if got := rx.stop(t, signal, signal == syscall.SIGTERM); got != status {
 			t.Errorf("%v: the status is %d", signal, got)
 		}
 		for _, name := range earlier {
@@ -92,7 +96,7 @@ func TestInterruptedTransmitterLeavesTheEarlierFile(t *testing.T) {
 	for entries := []os.DirEntry{}; len(entries) < 2; time.Sleep(time.Millisecond) {
 		entries, _ = os.ReadDir(".")
 	}
-	status := tx.stop(t, os.Interrupt)
+	status := tx.stop(t, os.Interrupt, false)
 	entries, _ := os.ReadDir(".")
 	if content, _ := os.ReadFile("a.cs8"); status != 1 || len(entries) != 1 || string(content) != "earlier" {
 		t.Errorf("status %d, files %v, and %d bytes", status, entries, len(content))
@@ -117,7 +121,7 @@ func TestLivePageOutlastsTheStream(t *testing.T) {
 		check(t, err)
 		state, _ := io.ReadAll(response.Body)
 		response.Body.Close()
-		if status := p.stop(t, os.Interrupt); status != 0 || !bytes.Contains(state, []byte(want)) {
+		if status := p.stop(t, os.Interrupt, false); status != 0 || !bytes.Contains(state, []byte(want)) {
 			t.Errorf("%s: status %d, and no %s on the page", args, status, want)
 		}
 	}

@@ -58,7 +58,8 @@ func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, 
 
 // Main parses the command line into grammar, a kong struct, runs the chosen
 // command and exits. A command's Run method may take a context.Context, which
-// Ctrl-C, SIGTERM and SIGHUP cancel; a second signal ends the process at once.
+// Ctrl-C, SIGTERM and SIGHUP cancel; another signal, a second or more later, ends
+// the process at once.
 func Main[G any](name, description string, grammar *G, options ...kong.Option) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) {
@@ -66,8 +67,10 @@ func Main[G any](name, description string, grammar *G, options ...kong.Option) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, func() {
+		// One request can come as two signals: timeout(1) also signals its group.
+		time.Sleep(time.Second)
 		stop()
-		time.Sleep(3 * time.Second)
+		time.Sleep(2 * time.Second)
 		fmt.Fprintf(os.Stderr, "%s: still finishing; Ctrl-C again quits at once\n", name)
 	})
 	// With SIGPIPE caught, a write to a closed pipe returns an error.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/dot11a/dot11a/analysis/resample"
 	"github.com/dot11a/dot11a/internal/app/cli"
@@ -65,6 +66,9 @@ func (f OutputFlags) Open(ctx context.Context, inputs []string, endless bool) (*
 	}
 	if t.SampleRate != f.Width.SampleRate() {
 		out.Resampler = resampler
+	}
+	if t.SampleRate >= 2*f.Width.SampleRate() && (out.Recording == nil || strings.HasSuffix(out.Recording.Datatype(), "8")) {
+		out.Sink = sdr.Filtered(out.Sink, newDither())
 	}
 	return out, nil
 }

@@ -1,7 +1,6 @@
 package endpoint
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -81,13 +80,5 @@ func (s *Summary) Print(w io.Writer) {
 		for _, reason := range s.evidence.Explain() {
 			fmt.Fprintln(w, "why:", reason)
 		}
-	}
-}
-
-// Linger waits for Ctrl-C, so that a live page stays up after its stream ends.
-func Linger(ctx context.Context, log io.Writer) {
-	if ctx.Err() == nil {
-		fmt.Fprintln(log, "the live page stays up until Ctrl-C")
-		<-ctx.Done()
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"time"
@@ -76,11 +75,10 @@ func (o Options) Run(ctx context.Context, log io.Writer, report func(Result) err
 		return err
 	}
 	if o.HTTP != "" {
-		if l.page, err = live.Listen(o.HTTP, live.Config{Source: "loopback", Width: o.Width}); err != nil {
+		if l.page, err = endpoint.ServePage(o.HTTP, live.Config{Source: "loopback", Width: o.Width}, log); err != nil {
 			return err
 		}
 		defer l.page.Close()
-		fmt.Fprintln(log, "live page at", l.page.URL())
 	}
 	began := time.Now()
 	if err := l.run(ctx); err != nil {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -79,11 +78,10 @@ func (o Options) Run(ctx context.Context, log io.Writer) error {
 		listener.Wide = out.survey.Samples
 	}
 	if o.HTTP != "" {
-		if out.page, err = o.serve(in, &listener); err != nil {
+		if out.page, err = o.serve(in, &listener, log); err != nil {
 			return err
 		}
 		defer out.page.Close()
-		fmt.Fprintln(log, "live page at", out.page.URL())
 	}
 
 	summary, err := in.Receive(ctx, listener)
@@ -100,7 +98,7 @@ func (o Options) Run(ctx context.Context, log io.Writer) error {
 }
 
 // serve starts the live page, and has the listener feed it.
-func (o Options) serve(in *endpoint.Input, l *endpoint.Listener) (*live.Server, error) {
+func (o Options) serve(in *endpoint.Input, l *endpoint.Listener, log io.Writer) (*live.Server, error) {
 	var radio atomic.Pointer[sdr.Radio]
 	config := live.Config{Source: in.Name(), Width: o.Width, FreqHz: in.Frequency()}
 	config.Lost = func() int64 {
@@ -109,7 +107,7 @@ func (o Options) serve(in *endpoint.Input, l *endpoint.Listener) (*live.Server, 
 		}
 		return 0
 	}
-	page, err := live.Listen(o.HTTP, config)
+	page, err := endpoint.ServePage(o.HTTP, config, log)
 	if err != nil {
 		return nil, err
 	}
