@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/dot11a/dot11a/internal/textfile"
 )
@@ -17,7 +18,7 @@ const (
 )
 
 type modelFile struct {
-	Version int `json:"version"`
+	Version float64 `json:"version"`
 	*Model
 }
 
@@ -31,15 +32,17 @@ func Read(r io.Reader) (*Model, error) {
 		return nil, fmt.Errorf("a model file is at most %d MB", maxFileBytes>>20)
 	}
 	// The version comes first: a later one may have fields that this does not.
-	var head struct{ Version int }
+	var head struct {
+		Version float64 `json:"version"`
+	}
 	if err := json.Unmarshal(data, &head); err != nil {
 		return nil, explainJSON(data, err)
 	}
 	switch {
 	case head.Version == 0:
-		return nil, fmt.Errorf(`version: missing; a model file starts {"version": %d, ...`, formatVersion)
+		return nil, fmt.Errorf(`version: missing; a model file holds "version": %d`, formatVersion)
 	case head.Version != formatVersion:
-		return nil, fmt.Errorf("version: %d, and this release reads version %d", head.Version, formatVersion)
+		return nil, fmt.Errorf("version: %g, and this release reads version %d", head.Version, formatVersion)
 	}
 	file := modelFile{Model: new(Model)}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -59,7 +62,8 @@ func explainJSON(data []byte, err error) error {
 		return fmt.Errorf("line %d: not JSON: %w", line(e.Offset), err)
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Field != "" {
-		return fmt.Errorf("line %d: %s: found a JSON %s where a %v belongs", line(e.Offset), bytes.TrimPrefix([]byte(e.Field), []byte("Model.")), e.Value, e.Type.Kind())
+		wanted := strings.NewReplacer("float64", "number", "slice", "list", "struct", "JSON object").Replace(e.Type.Kind().String())
+		return fmt.Errorf("line %d: %s: found a JSON %s where a %s belongs", line(e.Offset), strings.TrimPrefix(e.Field, "Model."), e.Value, wanted)
 	}
 	return err
 }

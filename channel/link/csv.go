@@ -172,9 +172,9 @@ func (r *Result) readRows(rows *csv.Reader, skipped int) error {
 	}
 	for {
 		cells, err := rows.Read()
-		if err == io.EOF && len(r.Points) == 0 {
+		if errors.Is(err, io.EOF) && len(r.Points) == 0 {
 			return errors.New("the file has a header and no rows")
-		} else if err == io.EOF {
+		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -150,7 +150,7 @@ func Cross(curve []Point, per float64) (c Crossing, ok bool) {
 	events := func(per float64) float64 { return math.Log(-math.Log1p(-per)) }
 	// Half a frame stands in for a count of none.
 	level := func(p Point) float64 {
-		half := 0.5 / float64(p.Frames)
+		half := 0.5 / float64(max(p.Frames, 1))
 		return events(min(max(p.PER, min(half, per/2)), 1-half))
 	}
 	for i := len(curve) - 1; i > 0 && curve[i].PER <= per; i-- {

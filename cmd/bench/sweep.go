@@ -18,7 +18,7 @@ import (
 // resultFlags say what becomes of a sweep's result.
 type resultFlags struct {
 	Output  string `short:"o" group:"Output" placeholder:"FILE" help:"Save the result and its settings: as JSON if the name ends in .json, and else as CSV."`
-	Force   bool   `group:"Output" help:"Replace an earlier result or checkpoint."`
+	Force   bool   `group:"Output" help:"Replace an earlier result, or the checkpoint of another sweep."`
 	JSON    bool   `group:"Output" help:"Print the result as one JSON object."`
 	Plot    string `group:"Output" placeholder:"FILE" help:"Plot PER and BER, as .png, .svg or .pdf."`
 	NoIdeal bool   `group:"Output" help:"Leave the ideal receiver's curves out of the plot."`
@@ -54,11 +54,11 @@ type sweepCmd struct {
 	Estimator string `group:"Receiver" enum:"adaptive,ls" default:"adaptive" placeholder:"NAME" help:"Channel estimator: adaptive (the default), or ls for plain least squares."`
 	NoRepair  bool   `group:"Receiver" help:"Give no second pass to frames that fail the FCS."`
 
-	Frames  *int64   `group:"Work" placeholder:"N" help:"Frames at each point: exactly N, unless --errors or --floor is given too."`
-	Errors  *int64   `group:"Work" placeholder:"E" help:"End a point at E frame errors (default 100 without --frames)."`
-	Floor   *float64 `group:"Work" placeholder:"P" help:"End a curve once its PER is under P (default 0.002 without --frames)."`
-	Shard   string   `group:"Work" placeholder:"I/N" help:"Run one of N parts, for bench merge (default: this task's place in a Slurm array)."`
-	Workers int      `group:"Work" placeholder:"N" help:"Frames in flight (default: one for each core). The result does not depend on it."`
+	Frames  *sweep.Count `group:"Work" placeholder:"N" help:"Frames at each point: exactly N, unless --errors or --floor is given too."`
+	Errors  *sweep.Count `group:"Work" placeholder:"E" help:"End a point at E frame errors (default 100 without --frames)."`
+	Floor   *float64     `group:"Work" placeholder:"P" help:"End a curve once its PER is under P (default 0.002 without --frames)."`
+	Shard   string       `group:"Work" placeholder:"I/N" help:"Run one of N parts, for bench merge (default: this task's place in a Slurm array)."`
+	Workers int          `group:"Work" placeholder:"N" help:"Frames in flight (default: one for each core). The result does not depend on it."`
 
 	resultFlags
 	air.Flags
@@ -91,7 +91,7 @@ func (c sweepCmd) settings() (link.Settings, error) {
 	if c.Interval != nil && s.IntervalS <= 0 {
 		return s, cli.Usagef("--interval must be positive, and needs --continuous")
 	}
-	err = sweep.Stop(&s, c.Frames, c.Errors, c.Floor)
+	err = sweep.Stop(&s, (*int64)(c.Frames), (*int64)(c.Errors), c.Floor)
 	return s, err
 }
 
@@ -111,12 +111,10 @@ func (c sweepCmd) Run(ctx context.Context) error {
 		return cli.Usagef("a shard (--shard, or a task of a Slurm array) needs --frames, and takes neither --errors nor --floor; --shard 0/1 runs the whole sweep")
 	}
 	job := sweep.Job{Settings: settings, Shard: shard, Workers: c.Workers, Output: c.Output, Force: c.Force, Log: os.Stderr}
+	job.Then = func(r *link.Result) error { return cmp.Or(c.report(r), c.plot(ctx, r, c.Workers)) }
 	result, err := job.Run(ctx)
-	if result != nil {
-		err = cmp.Or(err, c.report(result))
+	if result != nil && !result.Complete {
+		_ = c.report(result) // err says why it stopped
 	}
-	if err != nil {
-		return err
-	}
-	return c.plot(ctx, result, c.Workers)
+	return err
 }

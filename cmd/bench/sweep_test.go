@@ -25,7 +25,7 @@ func TestKilledSweepResumes(t *testing.T) {
 	// killed runs the sweep until its checkpoint holds more than some frames.
 	killed := func(past int64) (frames int64, log string) {
 		var stderr strings.Builder
-		cmd := exec.CommandContext(t.Context(), "bench", "sweep", "--rates=54", "--snr=16", "--frames=1000000000", "--workers=1", "--shard=0/1", "-o", output)
+		cmd := exec.CommandContext(t.Context(), "bench", "sweep", "--rates=54", "--snr=16", "--frames=1e9", "--workers=1", "--shard=0/1", "-o", output)
 		cmd.Stderr = &stderr
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,11 +57,14 @@ var canvases = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
 	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return pdfCanvas{vgpdf.New(w, h)} },
 }
 
-// CheckName returns a usage error unless name is empty or has an extension that
-// Save writes. A command calls it before its long work.
+// CheckName returns an error unless name is empty, or has an extension that Save
+// writes and a directory that exists. A command calls it before its long work.
 func CheckName(name string) error {
 	if name != "" && canvases[strings.ToLower(filepath.Ext(name))] == nil {
 		return cli.Usagef("plot %s: the name must end in .png, .svg or .pdf", name)
+	}
+	if _, err := os.Stat(filepath.Dir(name)); err != nil {
+		return fmt.Errorf("plot %s: %w", name, err)
 	}
 	return nil
 }
@@ -84,7 +88,7 @@ func (s Sheet) Save(name string) error {
 	canvas := canvases[strings.ToLower(filepath.Ext(name))](width, height)
 	page := draw.New(canvas)
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 
 	y := height - margin
 	write := func(line string, size, advance vg.Length, c color.Color) {

@@ -47,6 +47,18 @@ func (v *Values) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Count is a whole number, which may be written as 1e6.
+type Count int64
+
+// UnmarshalText reads the number.
+func (c *Count) UnmarshalText(text []byte) error {
+	x, err := strconv.ParseFloat(string(text), 64)
+	if *c = Count(x); err != nil || !(math.Abs(x) < 1e18) || float64(*c) != x {
+		return fmt.Errorf("%q is not a whole number", text)
+	}
+	return nil
+}
+
 // The stopping rules of a sweep that is given no count of frames.
 const (
 	defaultErrors = 100
@@ -55,7 +67,7 @@ const (
 
 // Stop sets the stopping rules from the flags, each of which may be absent.
 // Without a count of frames, a point runs for long enough to see a tenth of its
-// errors at the floor.
+// errors at the floor, or at the default floor if that is lower.
 func Stop(s *link.Settings, frames, errors *int64, floor *float64) error {
 	if frames != nil {
 		s.Frames, s.Errors, s.Floor = *frames, *cmp.Or(errors, new(int64)), *cmp.Or(floor, new(float64))
@@ -65,7 +77,8 @@ func Stop(s *link.Settings, frames, errors *int64, floor *float64) error {
 	if s.Errors < 1 {
 		return cli.Usagef("--errors %d: pass 1 or more, or a count of --frames", s.Errors)
 	}
-	s.Frames = max(s.Errors, int64(min(math.Round(float64(max(s.Errors, 100))/10/cmp.Or(s.Floor, defaultFloor)), link.MaxFrames)))
+	lowest := min(cmp.Or(s.Floor, defaultFloor), defaultFloor)
+	s.Frames = int64(min(math.Round(float64(max(s.Errors, defaultErrors))/10/lowest), link.MaxFrames))
 	return nil
 }
 

@@ -25,8 +25,10 @@ type Job struct {
 	Shard    link.Shard
 	Workers  int
 	Output   string // may be empty
-	Force    bool   // start afresh, and replace whatever is there
+	Force    bool   // replace whatever is there, but for a checkpoint of this job
 	Log      io.Writer
+	// Then, if set, is given the finished result while the checkpoint still exists.
+	Then func(*link.Result) error
 }
 
 // Run runs the job from wherever an earlier run of it stopped, and saves it. If
@@ -63,38 +65,38 @@ func (j Job) Run(ctx context.Context) (*link.Result, error) {
 	}
 
 	err = j.watch(ctx, sweep, keep)
-	result := snapshot()
+	keepErr, result := keep(), snapshot()
 	result.Estimate()
-	if err != nil {
-		if keepErr := keep(); keepErr != nil || checkpoint == "" {
-			return result, cmp.Or(keepErr, err)
-		}
-		return result, fmt.Errorf("%w: the same command resumes from %s", cmp.Or(ctx.Err(), err), checkpoint)
-	}
-	if !j.Force {
-		_, err = earlier(j.Output, header) // another run may have finished meanwhile
-	}
-	if err == nil {
-		err = save(j.Output, result)
+	switch {
+	case err == nil:
+		err = j.finish(result)
+	case keepErr == nil && checkpoint != "":
+		err = fmt.Errorf("%w: the same command resumes from %s", cmp.Or(ctx.Err(), err), checkpoint)
 	}
 	if err != nil {
-		_ = keep()
 		return result, err
 	}
 	_ = os.Remove(checkpoint)
 	return result, nil
 }
 
-func (j Job) resume(sweep *link.Sweep, h link.Header, checkpoint string) error {
-	if j.Force {
-		return nil
-	}
-	finished, err := earlier(j.Output, h)
-	if err != nil {
+func (j Job) finish(r *link.Result) error {
+	// Another run may have taken the name meanwhile.
+	if _, err := earlier(j.Output, r.Header); err != nil && !j.Force {
 		return err
 	}
-	partial, err := earlier(checkpoint, h)
-	if err != nil {
+	if err := save(j.Output, r); err != nil || j.Then == nil {
+		return err
+	}
+	return j.Then(r)
+}
+
+func (j Job) resume(sweep *link.Sweep, h link.Header, checkpoint string) error {
+	finished, errFinished := earlier(j.Output, h)
+	partial, errPartial := earlier(checkpoint, h)
+	if j.Force {
+		finished = nil
+	} else if err := cmp.Or(errFinished, errPartial); err != nil {
 		return err
 	}
 	r := cmp.Or(finished, partial)
@@ -102,7 +104,7 @@ func (j Job) resume(sweep *link.Sweep, h link.Header, checkpoint string) error {
 		return nil
 	}
 	if err := sweep.Resume(r); err != nil {
-		return fmt.Errorf("cannot resume: %w; --force starts afresh", err)
+		return fmt.Errorf("cannot resume: %w; delete the file to start afresh", err)
 	}
 	if finished != nil {
 		fmt.Fprintf(j.Log, "%s already holds this sweep; --force runs it again\n", cli.Text(j.Output))

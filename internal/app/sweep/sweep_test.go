@@ -68,6 +68,24 @@ func TestShard(t *testing.T) {
 	}
 }
 
+func TestStop(t *testing.T) {
+	for _, c := range []struct {
+		frames, errors *int64
+		floor          *float64
+		want           string
+	}{
+		{nil, nil, nil, "5000 100 0.002"},
+		{new(int64(7)), nil, nil, "7 0 0"},
+		{nil, nil, new(1e-5), "1000000 100 1e-05"},
+		{nil, new(int64(1000)), new(0.1), "50000 1000 0.1"}, // a high floor must not cut a point short
+	} {
+		var s link.Settings
+		if err := Stop(&s, c.frames, c.errors, c.floor); err != nil || fmt.Sprint(s.Frames, s.Errors, s.Floor) != c.want {
+			t.Errorf("%+v, %v; want %s", s, err, c.want)
+		}
+	}
+}
+
 func smallJob(output string) Job {
 	return Job{Settings: link.Settings{RatesMbps: []float64{36}, SNRs: []float64{9}, Length: 40, Frames: 60}, Output: output, Log: io.Discard}
 }
@@ -100,7 +118,7 @@ func TestSweepWithNoOutputResumesFromTheCache(t *testing.T) {
 	cancel()
 	var log strings.Builder
 	job := smallJob("")
-	job.Log = &log
+	job.Log, job.Force = &log, true
 	for _, ctx := range []context.Context{stopped, t.Context(), t.Context()} {
 		if _, err := job.Run(ctx); !errors.Is(err, ctx.Err()) {
 			t.Fatal(err)
