@@ -16,9 +16,6 @@ type QConfig struct {
 	// Discount is the worth of the next step's value, from 0 up to but not
 	// including 1.
 	Discount float64
-	// Optimism is the value of an action that has not been tried. Above the best
-	// possible value, it has each action tried in each state.
-	Optimism float64
 	// MinStep is the least learning rate. The rate starts at 1 and falls with the
 	// visits to a state and action; a floor lets it follow a changing world.
 	MinStep float64
@@ -45,9 +42,7 @@ func NewQLearner(c QConfig) (*QLearner, error) {
 		return nil, fmt.Errorf("discount %g, step %g and exploration %g must lie from 0 to 1, the discount under 1",
 			c.Discount, c.MinStep, c.Explore)
 	}
-	q := &QLearner{c, kernel.NewMatrix(c.States, c.Actions), kernel.NewMatrix(c.States, c.Actions), newRand(c.Seed)}
-	floats.AddConst(c.Optimism, q.values.Data)
-	return q, nil
+	return &QLearner{c, kernel.NewMatrix(c.States, c.Actions), kernel.NewMatrix(c.States, c.Actions), newRand(c.Seed)}, nil
 }
 
 // Act chooses an action: usually the best known, and sometimes one at random.
@@ -70,5 +65,5 @@ func (q *QLearner) Learn(state, action int, reward float64, next int) {
 }
 
 // Values returns the learner's value of each action in a state. The slice is
-// the learner's own.
+// the learner's own, and starts at 0: raise it to have untried actions tried.
 func (q *QLearner) Values(state int) []float64 { return q.values.Row(state) }

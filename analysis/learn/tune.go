@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 )
 
 // TuneSVM chooses a kernel and its settings by five-fold cross-validation, and
 // returns them with their share of errors. Each fold is one stretch of each
 // class's rows, so neighbours in a time series do not vouch for one another. A
-// long series is thinned to 1500 rows. With no kernels it tries all three. Of
-// equal scores the first wins, and each kernel's simplest settings come first.
+// long series is thinned to 1500 rows. With no kernels it tries all three. The
+// usual settings come first, and others must beat them by two standard errors
+// over the folds: settings that win by luck fail once the data drift.
 func TuneSVM(x mat.Matrix, labels []int, kernels ...Kernel) (best SVMConfig, errorRate float64, err error) {
 	const mostRows = 1500
 	s, err := clusterable(x, 1)
@@ -47,34 +50,34 @@ func TuneSVM(x mat.Matrix, labels []int, kernels ...Kernel) (best SVMConfig, err
 	if len(kernels) == 0 {
 		kernels = []Kernel{RBF, Linear, Polynomial}
 	}
-	errorRate = 2
+	var least []float64 // in each fold
 	for _, k := range kernels {
 		for _, c := range candidates(k, float64(s.N)/s.SumOfSquares()) {
-			rate, err := crossValidate(train, test, c, errorRate)
+			wrong, err := crossValidate(train, test, c, least)
 			if err != nil && !errors.Is(err, errNoConvergence) {
 				return best, 0, err
 			}
-			if err == nil && rate < errorRate {
-				best, errorRate = c, rate
+			if wrong != nil {
+				best, least = c, wrong
 			}
 		}
 	}
-	if errorRate > 1 {
+	if least == nil {
 		return best, 0, errNoConvergence
 	}
-	return best, errorRate, nil
+	return best, floats.Sum(least) / float64(len(train[0].labels)+len(test[0].labels)), nil
 }
 
 // candidates lists settings for data whose variances sum to 1/gamma.
 func candidates(k Kernel, gamma float64) (all []SVMConfig) {
-	for _, c := range []float64{1, 10, 100} {
+	for _, c := range []float64{10, 1, 100} {
 		switch k {
 		case Linear:
 			all = append(all, SVMConfig{Kernel: k, C: c * gamma / 3})
 		case Polynomial:
 			all = append(all, SVMConfig{k, c / 10, gamma, 2}, SVMConfig{k, c / 10, gamma, 3})
 		default:
-			all = append(all, SVMConfig{k, c, gamma / 4, 0}, SVMConfig{k, c, gamma, 0}, SVMConfig{k, c, gamma * 4, 0})
+			all = append(all, SVMConfig{k, c, gamma, 0}, SVMConfig{k, c, gamma / 4, 0}, SVMConfig{k, c, gamma * 4, 0})
 		}
 	}
 	return all
@@ -93,23 +96,40 @@ func (s *subset) rows() *mat.Dense {
 	return mat.NewDense(len(s.labels), len(s.values)/len(s.labels), s.values)
 }
 
-// crossValidate gives up once the share of errors has reached limit.
-func crossValidate(train, test []subset, c SVMConfig, limit float64) (float64, error) {
-	wrong, total := 0.0, float64(len(train[0].labels)+len(test[0].labels))
-	for f := 0; f < len(train) && wrong/total < limit; f++ {
+// crossValidate returns the errors in each fold, or nil unless they clearly beat
+// those given, if any.
+func crossValidate(train, test []subset, c SVMConfig, toBeat []float64) ([]float64, error) {
+	wrong := make([]float64, len(train))
+	for f := range train {
+		// Two standard errors take a gain in most folds.
+		gains := 0
+		for i, before := range toBeat {
+			if wrong[i] < before {
+				gains++
+			}
+		}
+		if toBeat != nil && (2*gains <= len(train) || floats.Sum(wrong) >= floats.Sum(toBeat)) {
+			return nil, nil
+		}
 		m, err := TrainSVM(train[f].rows(), train[f].labels, c)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		got, err := m.Predict(test[f].rows())
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		for i, want := range test[f].labels {
 			if got[i] != want {
-				wrong++
+				wrong[f]++
 			}
 		}
 	}
-	return wrong / total, nil
+	if toBeat != nil {
+		gain, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(wrong)), toBeat, wrong), nil)
+		if gain <= 2*stat.StdErr(deviation, float64(len(wrong))) {
+			return nil, nil
+		}
+	}
+	return wrong, nil
 }

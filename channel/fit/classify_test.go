@@ -75,10 +75,10 @@ func TestIntelDistancesAreToldApart(t *testing.T) {
 	var captures []Labelled
 	for _, distance := range []string{"5m", "40m", "100m"} {
 		set := succeed(csi.ReadFile(corpus.Path(t, "csi/intel5300_los_"+distance+".csv")))
-		captures = append(captures, Labelled{distance, set.Sample(300)})
+		captures = append(captures, Labelled{distance, set})
 	}
-	_, a, err := TrainClassifier(captures, ClassifyOptions{})
-	if t.Logf("%+v %+v", a, a.SVM); err != nil || a.Error > 0.03 {
+	_, a, err := TrainClassifier(captures, ClassifyOptions{Kernel: learn.RBF})
+	if err != nil || a.Error > 0.05 {
 		t.Errorf("assessment %+v, error %v", a, err)
 	}
 }

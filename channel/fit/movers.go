@@ -42,7 +42,7 @@ type Movers struct {
 
 // FindMovers separates what changes about the channel's still part into count
 // sources, by complex ICA. With a count of 0 it takes the principal components
-// that stand above the noise and within 17 dB of the first.
+// that stand above the noise, within 17 dB of the first and 35 dB of the channel.
 func FindMovers(c *csi.Cleaned, count int, seed uint64) (*Movers, error) {
 	if err := checkSeparable(c, count); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func FindMovers(c *csi.Cleaned, count int, seed uint64) (*Movers, error) {
 		}
 		// The two directions that were projected out hold no noise, so the edge that
 		// the others give is a little low.
-		edge := max(pca.Edge*float64(n)/float64(n-2), 0.02*pca.Variances[0], 1e-10)
+		edge := max(pca.Edge*float64(n)/float64(n-2), 0.02*pca.Variances[0], 3e-4)
 		for count < min(pca.Rank, MaxParts, n/2) && pca.Variances[count] > max(edge, 2*pca.Variances[n/2]) {
 			count++
 		}

@@ -46,15 +46,15 @@ type Scatterers struct {
 
 // FindScatterers factorises the rows' delay profiles by NMF into count clusters.
 // With a count of 0 it adds clusters while each explains a further 2% of the
-// held-out energy.
+// held-out energy, or over 0.1% of it and half of what was left.
 func FindScatterers(c *csi.Cleaned, count int) (*Scatterers, error) {
 	if err := checkSeparable(c, count); err != nil {
 		return nil, err
 	}
 	delays, profiles := delayProfiles(c)
 	split := trainingPart(len(c.Rows))
-	train, test := profiles.Slice(0, split, 0, len(delays)), profiles.Slice(split, len(c.Rows), 0, len(delays))
-	train = thinned(train.(*mat.Dense), 5000)
+	train := thinned(profiles.Slice(0, split, 0, len(delays)).(*mat.Dense), 5000)
+	test := thinned(profiles.Slice(split, len(c.Rows), 0, len(delays)).(*mat.Dense), 5000)
 	s := &Scatterers{}
 	var best *reduce.NMF
 	for k := 1; k <= cmp.Or(count, MaxParts); k++ {
@@ -67,14 +67,14 @@ func FindScatterers(c *csi.Cleaned, count int) (*Scatterers, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		held, err := n.Fit(thinned(test.(*mat.Dense), 5000))
+		held, err := n.Fit(test)
 		if err != nil {
 			return nil, err
 		}
-		explained := 1 - math.Pow(held.Residual/mat.Norm(thinned(test.(*mat.Dense), 5000), 2), 2)
+		explained := 1 - math.Pow(held.Residual/mat.Norm(test, 2), 2)
 		if k == 1 {
 			s.Baseline = explained
-		} else if count == 0 && explained < s.Explained+0.02 {
+		} else if count == 0 && explained-s.Explained < min(0.02, max(0.001, (1-s.Explained)/2)) {
 			break
 		}
 		best, s.Explained = n, explained

@@ -140,7 +140,7 @@ func stateCoordinates(f features, level Level) (*mat.Dense, error) {
 	}
 	x := scaled(f.Dense, scales)
 	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, thinned(x, 20000).Slice(0, thinned(x, 20000).RawMatrix().Rows, 1, cols), nil)
+	stat.CovarianceMatrix(&covariance, thinned(x.Slice(0, rows, 1, cols).(*mat.Dense), 20000), nil)
 	values, vectors, err := cmat.EigenSymmetric(&covariance)
 	if err != nil {
 		return nil, err

@@ -131,10 +131,16 @@ func newQController(goodputs, needsDB []float64, seed uint64) *qController {
 	const discount = 0.7
 	q, err := learn.NewQLearner(learn.QConfig{
 		States: marginBins * len(rates) * lossBins, Actions: len(rateSteps), Seed: seed,
-		Discount: discount, Optimism: floats.Max(goodputs) / (1 - discount), Explore: 0.002, MinStep: 0.002,
+		Discount: discount, Explore: 0.002, MinStep: 0.002,
 	})
 	if err != nil {
 		panic(err) // the settings are constants
+	}
+	// Each action starts out worth a little more than staying at the rate without
+	// loss. That has them all tried, without making the slow rates tempting.
+	for state := range marginBins * len(rates) * lossBins {
+		step := min(state/lossBins%len(rates)+1, len(rates)-1)
+		floats.AddConst(goodputs[step]/(1-discount), q.Values(state))
 	}
 	return &qController{QLearner: q, goodputs: goodputs, needsDB: needsDB}
 }

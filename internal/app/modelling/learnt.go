@@ -34,6 +34,9 @@ func WriteStates(w io.Writer, r *fit.States) error {
 		fmt.Fprintln(t, "the level seems set by a gain control, and was ignored; --level channel uses it")
 	}
 	fmt.Fprintf(t, "held-out log-likelihood a row: %.2f, against %.2f with the order ignored and %.2f for one Gaussian\n", r.HeldOut, r.Memoryless, r.OneGaussian)
+	if len(r.States) > 1 && r.HeldOut < r.OneGaussian {
+		fmt.Fprintln(t, "these states do not predict the later rows: the channel drifts, and does not come back to them")
+	}
 	return t.Flush()
 }
 

@@ -183,6 +183,7 @@ func Classes(title string, a *fit.Assessment, names []string, labels []int) Shee
 			return labels[i*every], float64(i*every + 1), float64(labels[i*every]) + 0.4*scatter - 0.2
 		})
 		named(&p.Y, names)
+		p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
 		s.Panels = append(s.Panels, p)
 	}
 	return s
