@@ -33,6 +33,8 @@ const (
 // Options adjusts Fit. The zero value is the usual choice.
 type Options struct {
 	Level Level // "" is LevelAuto
+
+	modelOnly bool // skip the held-out score, which costs a second fit
 }
 
 // Report is what a set of measurements says about a channel. A figure that the data
@@ -129,6 +131,9 @@ func Fit(c *csi.Cleaned, options Options) (*Report, error) {
 	}
 	r.Model.Description = fmt.Sprintf("Fitted to %d measured rows of %d subcarriers", r.Rows, r.Subcarriers)
 	r.describeProfile(s.Set, p)
+	if options.modelOnly {
+		return r, nil
+	}
 	if r.HeldOut, err = holdOut(s); err != nil {
 		r.Unknown["held_out"] = err.Error()
 	}

@@ -220,7 +220,7 @@ func (s *States) build(c *csi.Cleaned, keepOutliers bool) error {
 // too few or too much alike for one.
 func stateModel(c *csi.Cleaned, level Level) (*channel.Model, error) {
 	if len(c.Rows) >= MinRows {
-		report, err := Fit(c, Options{Level: level})
+		report, err := Fit(c, Options{Level: level, modelOnly: true})
 		if err == nil {
 			return report.Model, nil
 		} else if !errors.Is(err, errConstant) {

@@ -33,9 +33,14 @@ func airtime(rate phy.Rate, length int, w phy.Width) float64 {
 
 // tickOf returns how long, in seconds, the channel may be taken to stand still.
 func tickOf(m *channel.Model) float64 {
-	tick := min(1e-3, 0.005/m.DopplerHz())
+	tick := 1e-3
+	for _, t := range m.Taps {
+		tick = min(tick, 0.005/max(math.Abs(t.DopplerHz)+math.Abs(t.ShiftHz), math.Abs(t.DirectDopplerHz)))
+	}
 	if m.Markov != nil {
-		tick = min(tick, m.Markov.StepS)
+		for _, state := range m.Markov.States {
+			tick = min(tick, m.Markov.StepS, tickOf(state.Model))
+		}
 	}
 	return max(tick, 100e-6)
 }

@@ -14,13 +14,13 @@ import (
 var denseLengths = []int{1, 7, 15, 16, 17, 32, 47, 240}
 
 // gappedMatrix has random values, also between its rows, where a kernel must
-// not write.
-func gappedMatrix(rng *rand.Rand, rows, cols int) Matrix {
+// not write. Its last row ends at a guard page.
+func gappedMatrix(t *testing.T, rng *rand.Rand, rows, cols int) Matrix {
 	m := NewMatrix(rows, cols+3)
 	for i := range m.Data {
 		m.Data[i] = rng.NormFloat64()
 	}
-	m.Cols = cols
+	m.Cols, m.Data = cols, guarded(t, m.Data[:len(m.Data)-3])
 	return m
 }
 
@@ -38,8 +38,8 @@ func TestMatrixProductsMatchGonum(t *testing.T) {
 		for _, long := range denseLengths {
 			for _, m := range []int{1, 3, 4, 9} {
 				for _, k := range []int{1, 4, 7} {
-					check("MatMul", MatMul, gappedMatrix(rng, m, long), gappedMatrix(rng, m, k), gappedMatrix(rng, k, long), blas.NoTrans, 0)
-					check("AddMatMulT", AddMatMulT, gappedMatrix(rng, m, k), gappedMatrix(rng, m, long), gappedMatrix(rng, k, long), blas.Trans, 1)
+					check("MatMul", MatMul, gappedMatrix(t, rng, m, long), gappedMatrix(t, rng, m, k), gappedMatrix(t, rng, k, long), blas.NoTrans, 0)
+					check("AddMatMulT", AddMatMulT, gappedMatrix(t, rng, m, k), gappedMatrix(t, rng, m, long), gappedMatrix(t, rng, k, long), blas.Trans, 1)
 				}
 			}
 		}
@@ -65,7 +65,7 @@ func TestEachMatchesMath(t *testing.T) {
 		for name, c := range cases {
 			rng := rand.New(rand.NewPCG(3, 4))
 			for _, n := range denseLengths {
-				m := gappedMatrix(rng, 3, n)
+				m := gappedMatrix(t, rng, 3, n)
 				dst, a, b, guard := m.Row(0), m.Row(1), m.Row(2), m.Data[n]
 				for i := range a {
 					a[i] *= math.Pow(10, float64(i%5-1))
@@ -85,7 +85,7 @@ func TestColumnMinFindsTheRow(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(5, 6))
 		for _, n := range denseLengths {
-			m, least := gappedMatrix(rng, 11, n), make([]float64, n)
+			m, least := gappedMatrix(t, rng, 11, n), make([]float64, n)
 			ColumnMin(least, m)
 			for j, got := range least {
 				column := make([]float64, m.Rows)
