@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/dot11a/dot11a/internal/app/cli"
 )
@@ -26,10 +27,10 @@ Examples:
 	txrx tx --rate 54 --frames 10 -o - | txrx rx -`
 
 func main() {
-	// The heap is a few megabytes. This spares a short run any collection, and a long
-	// one half of them.
+	// A short recording is done before any garbage needs collecting.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		usual := debug.SetGCPercent(200)
+		time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(usual) })
 	}
 	cli.Main("txrx", description, new(commands))
 }

@@ -112,3 +112,18 @@ func TestOnlyNewerBursts(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func FuzzExplain(f *testing.F) {
+	junk := make([]byte, 8000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(junk)
+	for kind := range uint8(4) {
+		f.Add(junk, kind)
+		f.Add(junk[:17], kind)
+	}
+	f.Fuzz(func(t *testing.T, raw []byte, kind uint8) {
+		datatype := []string{"cf32_le", "ci16_le", "ci8", "cu8"}[kind%4]
+		if got := explain(decode(raw, formats[datatype]), Evidence{Datatype: datatype}); got == "" || strings.Contains(got, "NaN") {
+			t.Errorf("the reason is %q", got)
+		}
+	})
+}
