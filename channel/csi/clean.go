@@ -39,13 +39,20 @@ type Cleaned struct {
 	Dropped int   // outliers and rows of zeros
 }
 
+var errAllZero = errors.New("every row is zero")
+
 // Clean removes each row's common phase and timing offset and drops outliers: rows
 // whose shape or level is far from all the others'. The result does not depend on
 // the phase and delay that each row came with. Rows keep their level, and their
-// order too, unless their times are shuffled or reversed.
+// order too, unless their times are shuffled or reversed. Subcarriers that are zero in
+// every row, such as a guard band, are left out.
 func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
+	}
+	s = withoutNulls(s)
+	if len(s.Subcarriers) == 0 {
+		return nil, errAllZero
 	}
 	inverse, err := inverseResponse(options.Reference, s.Subcarriers)
 	if err != nil {
@@ -58,7 +65,7 @@ func Clean(s *Set, options CleanOptions) (*Cleaned, error) {
 		}
 	}
 	if len(c.Rows) == 0 {
-		return nil, errors.New("every row is zero")
+		return nil, errAllZero
 	}
 
 	g := newGrid(s)
@@ -100,6 +107,27 @@ func (c *Cleaned) Response() []complex128 {
 	}
 	cmplxs.ScaleReal(math.Sqrt(float64(len(mean))/cmat.Energy(mean)), mean)
 	return mean
+}
+
+// withoutNulls returns s without the subcarriers that are zero in every row.
+func withoutNulls(s *Set) *Set {
+	out, live := &Set{SpacingHz: s.SpacingHz, Times: s.Times}, []int(nil)
+	for j, k := range s.Subcarriers {
+		if slices.ContainsFunc(s.Rows, func(row []complex128) bool { return row[j] != 0 }) {
+			out.Subcarriers, live = append(out.Subcarriers, k), append(live, j)
+		}
+	}
+	if len(live) == len(s.Subcarriers) {
+		return s
+	}
+	for _, row := range s.Rows {
+		kept := make([]complex128, len(live))
+		for i, j := range live {
+			kept[i] = row[j]
+		}
+		out.Rows = append(out.Rows, kept)
+	}
+	return out
 }
 
 // eachRow calls f for rows 0 to n-1, spread over the processors.
@@ -181,7 +209,7 @@ func inverseResponse(reference *Set, subcarriers []int) ([]complex128, error) {
 	response := cleaned.Response()
 	inverse := make([]complex128, len(subcarriers))
 	for i, k := range subcarriers {
-		at, ok := slices.BinarySearch(reference.Subcarriers, k)
+		at, ok := slices.BinarySearch(cleaned.Subcarriers, k)
 		if !ok {
 			return nil, fmt.Errorf("it lacks subcarrier %d", k)
 		}

@@ -131,6 +131,16 @@ func TestReferenceDividesOutTheRadios(t *testing.T) {
 	}
 }
 
+func TestNullSubcarriersAreLeftOut(t *testing.T) {
+	s := simulate(rand.New(rand.NewPCG(7, 7)), []int{-2, -1, 0, 1, 2}, 10, []complex128{1}, 0)
+	for _, row := range s.Rows {
+		row[2] = 0
+	}
+	if c := clean(t, s, CleanOptions{}); !slices.Equal(c.Subcarriers, []int{-2, -1, 1, 2}) || c.Validate() != nil {
+		t.Errorf("subcarriers %v", c.Subcarriers)
+	}
+}
+
 func TestOrderOfRows(t *testing.T) {
 	s := simulate(rand.New(rand.NewPCG(5, 5)), Legacy(), 40, []complex128{1}, 0)
 	slices.Reverse(s.Times)

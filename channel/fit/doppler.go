@@ -133,6 +133,20 @@ func fitMotion(lags []lag, seconds, steady, scattered, noise float64) (*motion, 
 	return best, ""
 }
 
+// steadyInTime looks for a steady part that the moments suggest, but that too few
+// fades keep them from proving. With one, the correlation of |H|² swings below zero;
+// in Rayleigh fading it cannot.
+func steadyInTime(p *profile, lags []lag, seconds float64) bool {
+	share := math.Sqrt(max(p.moments.share2, 0))
+	if share < leastSteadyShare || p.moments.share2 < p.moments.share2Error {
+		return false
+	}
+	noise := p.scattered.noise
+	without, _ := fitMotion(lags, seconds, 0, 1-noise, noise)
+	with, _ := fitMotion(lags, seconds, share, max(1-noise-share, 0.01), noise)
+	return with != nil && without != nil && with.directHz == 0 && with.misfit < without.misfit/2
+}
+
 // lagsUpTo returns the lags up to the given time, or the first four, and the infinite one.
 func lagsUpTo(lags []lag, seconds float64) []lag {
 	end := slices.IndexFunc(lags, func(l lag) bool { return l.distance > seconds })
@@ -173,7 +187,7 @@ func (m *motion) solve(correlations []float64) {
 	sill := m.lags[len(m.lags)-1].change
 	for i, l := range m.lags {
 		x[i], y[i] = m.at(l).expected(m.power, complex(m.power*correlations[i], 0)), l.change
-		weights[i] = l.weight / math.Pow(l.change+0.05*sill, 2)
+		weights[i] = l.weight / square(l.change+0.05*sill)
 	}
 	if m.nugget, m.scale = stat.LinearRegression(x, y, weights, false); m.nugget < 0 {
 		m.nugget, m.scale = stat.LinearRegression(x, y, weights, true)
@@ -182,7 +196,7 @@ func (m *motion) solve(correlations []float64) {
 		m.misfit = math.Inf(1)
 	}
 	for i := range x {
-		m.misfit += weights[i] * math.Pow(m.nugget+m.scale*x[i]-y[i], 2) / float64(len(x))
+		m.misfit += weights[i] * square(m.nugget+m.scale*x[i]-y[i]) / float64(len(x))
 	}
 }
 
@@ -210,8 +224,10 @@ func correlation(shape channel.Spectrum, x float64) float64 {
 		return math.Sin(w) / w
 	case shape == channel.Bell:
 		var sum, total float64
+		wave, turn := cmplx.Rect(1, w*0.025), cmplx.Rect(1, w*0.05)
 		for f := 0.025; f < 5; f += 0.05 {
-			sum, total = sum+math.Cos(w*f)/(1+9*f*f), total+1/(1+9*f*f)
+			density := 1 / (1 + 9*f*f)
+			sum, total, wave = sum+real(wave)*density, total+density, wave*turn
 		}
 		return sum / total
 	}
@@ -220,7 +236,7 @@ func correlation(shape channel.Spectrum, x float64) float64 {
 
 // measuredSpectrum lets the Doppler spectrum take any symmetric shape, and returns
 // its density, in dB against its peak, from 0 Hz to twice the fitted fd or more.
-func (m *motion) measuredSpectrum(measured []lag) (Curve, error) {
+func (m *motion) measuredSpectrum(measured []lag, seconds float64) (Curve, error) {
 	const atoms = 25
 	reach := 2 * m.hz
 	if m.shape == channel.Bell {
@@ -242,9 +258,10 @@ func (m *motion) measuredSpectrum(measured []lag) (Curve, error) {
 		lags[i] = m.at(l)
 		lags[i].change = max(l.change-m.nugget, 0.01*l.change) / m.scale
 		lags[i].weight *= math.Pow(1-m.nugget/max(l.change, m.nugget*1.01, 1e-300), 2)
+		lags[i].weight *= min(1, seconds*m.hz/500) // few fades show little detail
 	}
-	found, err := matchPower(lags, func(atom int, seconds float64) complex128 {
-		return complex(math.Cos(2*math.Pi*hz[atom]*seconds), 0)
+	found, err := matchPower(lags, func(atom int, apart float64) complex128 {
+		return complex(math.Cos(2*math.Pi*hz[atom]*apart), 0)
 	}, prior)
 	if err != nil {
 		return Curve{}, err
@@ -255,6 +272,8 @@ func (m *motion) measuredSpectrum(measured []lag) (Curve, error) {
 	}
 	return curve, nil
 }
+
+func square(x float64) float64 { return x * x }
 
 // duration prints a time in seconds to three digits, in a unit that suits it.
 func duration(seconds float64) string {

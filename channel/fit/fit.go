@@ -114,15 +114,19 @@ func Fit(c *csi.Cleaned, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := fitProfile(s)
+	r := &Report{Rows: len(c.Rows), Dropped: c.Dropped, Subcarriers: len(c.Subcarriers), Level: level, Unknown: map[string]string{}}
+	r.DurationS = slices.Max(c.Times) - slices.Min(c.Times)
+	lags := timeLags(s)
+	p, err := fitProfile(s, false)
+	if err == nil && p.response == nil && steadyInTime(p, lags, r.DurationS) {
+		p, err = fitProfile(s, true)
+	}
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Rows: len(c.Rows), Dropped: c.Dropped, Subcarriers: len(c.Subcarriers), Level: level, Unknown: map[string]string{}}
-	r.DurationS = slices.Max(c.Times) - slices.Min(c.Times)
 	r.describeRank(p)
 	r.describeKFactor(p)
-	m, err := r.describeMotion(s, p)
+	m, err := r.describeMotion(s, p, lags)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +138,7 @@ func Fit(c *csi.Cleaned, options Options) (*Report, error) {
 	if options.modelOnly {
 		return r, nil
 	}
-	if r.HeldOut, err = holdOut(s); err != nil {
+	if r.HeldOut, err = holdOut(s, p.response != nil); err != nil {
 		r.Unknown["held_out"] = err.Error()
 	}
 	return r, nil
@@ -159,6 +163,13 @@ func (p *profile) model(m *motion) (*channel.Model, error) {
 	}
 	if len(model.Taps) == 0 {
 		return nil, errors.New("the rows are only noise: nothing in them carries from one subcarrier to the next")
+	}
+	// Faint taps ahead of all the others are the radio's ringing, and no echo.
+	tidyTaps(model.Taps)
+	for faint := 0.0; len(model.Taps) > 1; model.Taps = model.Taps[1:] {
+		if faint += math.Pow(10, model.Taps[0].PowerDB/10); faint > 2e-4 {
+			break
+		}
 	}
 	tidyTaps(model.Taps)
 	return model, model.Validate()
@@ -215,8 +226,7 @@ func (r *Report) describeKFactor(p *profile) {
 }
 
 // describeMotion returns nil if the motion is unknown.
-func (r *Report) describeMotion(s series, p *profile) (*motion, error) {
-	lags := timeLags(s)
+func (r *Report) describeMotion(s series, p *profile, lags []lag) (*motion, error) {
 	sill := lags[len(lags)-1].change
 	for _, l := range lags[:len(lags)-1] {
 		r.Time.Measured.add(l.distance, 1-l.change/sill)
@@ -238,7 +248,7 @@ func (r *Report) describeMotion(s series, p *profile) (*motion, error) {
 		r.Unknown["prediction"] = "the rows have too few stretches without a gap"
 	}
 	var err error
-	r.DopplerSpectrum, err = m.measuredSpectrum(lags)
+	r.DopplerSpectrum, err = m.measuredSpectrum(lags, r.DurationS)
 	return m, err
 }
 
@@ -251,15 +261,15 @@ func (r *Report) describeProfile(set *csi.Set, p *profile) {
 			r.Scattered.add(t.DelayNs, t.PowerDB)
 		}
 	}
-	finite, sill := p.lags[:len(p.lags)-1], p.lags[len(p.lags)-1].change
+	finite, power := p.lags[:len(p.lags)-1], floats.Sum(p.scattered.powers)+p.scattered.noise
 	for _, l := range finite {
 		hz := l.distance * set.SpacingHz
-		expected := l.expected(floats.Sum(p.scattered.powers)+p.scattered.noise, frequencyCorrelation(p.scatteredNs, p.scattered.powers, hz))
-		r.Frequency.Measured.add(hz, 1-l.change/sill)
-		r.Frequency.Model.add(hz, 1-expected/sill)
+		expected := l.expected(power, frequencyCorrelation(p.scatteredNs, p.scattered.powers, hz))
+		r.Frequency.Measured.add(hz, 1-l.change/l.variance)
+		r.Frequency.Model.add(hz, 1-expected/l.expected(power, 0))
 	}
 	delays, powers := r.Model.Profile()
-	band := finite[len(finite)-1].distance * set.SpacingHz
+	band := float64(set.Subcarriers[len(set.Subcarriers)-1]-set.Subcarriers[0]) * set.SpacingHz
 	for hz := 0.0; hz <= band; hz += band / 2000 {
 		if cmplx.Abs(frequencyCorrelation(delays, powers, hz)) <= 0.5 {
 			r.CoherenceBandwidthHz = &hz

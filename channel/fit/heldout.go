@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/dot11a/dot11a/analysis/estimate"
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/internal/cmat"
 	"github.com/dot11a/dot11a/internal/random"
@@ -35,19 +37,19 @@ type HeldOut struct {
 
 const simulatedRows = 2000
 
-func holdOut(s series) (*HeldOut, error) {
+func holdOut(s series, steady bool) (*HeldOut, error) {
 	split := len(s.Rows) * 4 / 5
 	if split < MinRows {
 		return nil, fmt.Errorf("%d rows leave none to spare", len(s.Rows))
 	}
-	p, err := fitProfile(s.slice(0, split))
+	p, err := fitProfile(s.slice(0, split), steady)
 	var model *channel.Model
 	if err == nil {
 		model, err = p.model(nil)
 	}
 	var fading *channel.Fading
 	if err == nil {
-		fading, err = channel.NewFading(model, phy.Width(0), 1)
+		fading, err = channel.NewFading(model, nearestWidth(s.SpacingHz), 1)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("in the first four fifths, %w", err)
@@ -55,12 +57,19 @@ func holdOut(s series) (*HeldOut, error) {
 
 	// The draws get the noise that the measurements have, and the same mean power.
 	var source random.Source
-	rng, hz := source.Start(1, 0, 0), s.Frequencies()
+	rng := source.Start(1, 0, 0)
+	delays, _ := model.Profile()
+	floats.Scale(-2*math.Pi/1e9, delays)
+	var gains []complex128
+	for i := range simulatedRows {
+		fading.Draw(uint64(i))
+		gains = fading.Gains(gains, 0)
+	}
+	responses := cmat.Mul(mat.NewCDense(simulatedRows, len(delays), gains), estimate.Steering(delays, s.Frequencies()))
 	draws := make([][]complex128, simulatedRows)
 	noise := math.Sqrt(p.scattered.noise / (1 - min(p.scattered.noise, 0.999)) / 2)
 	for i := range draws {
-		fading.Draw(uint64(i))
-		draws[i] = fading.ResponseAt(nil, 0, hz)
+		draws[i] = cmat.Row(responses, i)
 		for k := range draws[i] {
 			draws[i][k] += complex(noise*rng.NormFloat64(), noise*rng.NormFloat64())
 		}
@@ -76,6 +85,14 @@ func holdOut(s series) (*HeldOut, error) {
 	h.SelectivityErrorDB = floats.Distance(measured.differencesDB, simulated.differencesDB, 2) / math.Sqrt(float64(len(measured.differencesDB)))
 	h.Power = Comparison{measured.distribution(), simulated.distribution()}
 	return h, nil
+}
+
+// nearestWidth returns the channel width whose subcarriers are about that far apart.
+func nearestWidth(spacingHz float64) phy.Width {
+	if w := phy.Width(math.Round(spacingHz * 64 / 1e6)); w.Validate() == nil {
+		return w
+	}
+	return 20
 }
 
 // summary is what rows are compared by. Nothing in it depends on a row's phase or delay.

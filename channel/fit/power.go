@@ -112,14 +112,15 @@ type lag struct {
 	distance float64
 	// change is half the variance of the difference in |H|². At an infinite distance
 	// that is the variance of |H|² itself.
-	change float64
-	weight float64 // 1 where there is most data
+	change   float64
+	variance float64 // of |H|², at the two ends
+	weight   float64 // 1 where there is most data
 	// The steady part's mean power at the two ends, and its mean m(far)·conj(m(near)).
 	steadyPower float64
 	steadyCross complex128
 }
 
-// lags returns the separations of the subcarriers, nearest first, and then an
+// lags returns the nearest 64 separations of the subcarriers, in order, and then an
 // infinite one. steady may be nil.
 func (m *powerMoments) lags(subcarriers []int, steady []complex128) []lag {
 	width := len(subcarriers)
@@ -131,7 +132,7 @@ func (m *powerMoments) lags(subcarriers []int, steady []complex128) []lag {
 		for l := k; l < width; l++ {
 			sum := &sums[subcarriers[l]-subcarriers[k]]
 			sum.weight++
-			sum.change += (m.covariance.Row(k)[k] + m.covariance.Row(l)[l]) / 2
+			sum.variance += (m.covariance.Row(k)[k] + m.covariance.Row(l)[l]) / 2
 			sum.steadyPower += (cmat.Abs2(steady[k]) + cmat.Abs2(steady[l])) / 2
 			if l > k {
 				sum.change -= m.covariance.Row(k)[l]
@@ -141,8 +142,8 @@ func (m *powerMoments) lags(subcarriers []int, steady []complex128) []lag {
 	}
 	var lags []lag
 	for d, sum := range sums {
-		if n := sum.weight; n > 0 {
-			lags = append(lags, lag{float64(d), sum.change / n, n / float64(width), sum.steadyPower / n, sum.steadyCross / complex(n, 0)})
+		if n := sum.weight; n > 0 && len(lags) <= 64 {
+			lags = append(lags, lag{float64(d), (sum.variance + sum.change) / n, sum.variance / n, n / float64(width), sum.steadyPower / n, sum.steadyCross / complex(n, 0)})
 		}
 	}
 	// The variance sets the K-factor, and is one figure against all the others.

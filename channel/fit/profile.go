@@ -39,7 +39,8 @@ func (m *powerMoments) steadyLimit() float64 {
 	return max(math.Sqrt(3*m.share2Error), leastSteadyShare)
 }
 
-func fitProfile(s series) (*profile, error) {
+// fitProfile fits a steady part if the moments prove one, or if steady is set.
+func fitProfile(s series, steady bool) (*profile, error) {
 	rows := s.sample(sampleRows)
 	p := &profile{moments: newPowerMoments(s)}
 	if p.moments.scatteredPower() < 1e-8 { // rounding error
@@ -50,7 +51,7 @@ func fitProfile(s series) (*profile, error) {
 		return nil, err
 	}
 	var mean []complex128
-	if math.Sqrt(p.moments.share2) > min(p.moments.steadyLimit(), 0.8) {
+	if steady || math.Sqrt(p.moments.share2) > min(p.moments.steadyLimit(), 0.8) {
 		mean = make([]complex128, len(s.Subcarriers))
 		for _, row := range rows {
 			cmplxs.AddScaled(mean, complex(1/float64(len(rows)), 0), row)
@@ -70,7 +71,13 @@ func fitProfile(s series) (*profile, error) {
 			anchor, strongest = p.steadyNs[i]/toNs, cmat.Abs2(gain)
 		}
 	}
-	slopes, prior, err := alignedProfile(s.Set, cmat.Moment(rows, mean), len(rows), anchor)
+	// Twice the simulator's bandwidth is all the resolution that a model can use.
+	from, to := 0, len(s.Subcarriers)
+	for to-from > 64 && s.Subcarriers[to-1]-s.Subcarriers[from] > 128 {
+		from, to = from+1, to-1
+	}
+	middle := &csi.Set{Subcarriers: s.Subcarriers[from:to]}
+	slopes, prior, err := alignedProfile(middle, cmat.Clone(cmat.Moment(rows, mean).Slice(from, to, from, to)), len(rows), anchor)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +90,7 @@ func fitProfile(s series) (*profile, error) {
 	p.scattered, err = matchPower(p.lags, func(atom int, distance float64) complex128 {
 		return cmplx.Rect(1, slopes[atom]*distance)
 	}, prior)
+	p.scattered.noise = max(p.scattered.noise, prior.noise/2) // the aligned rows show it better
 	return p, err
 }
 
@@ -127,7 +135,7 @@ func (p *profile) steadyPower() float64 {
 // slopes, in radians per subcarrier index, earliest first, on a grid that passes
 // through anchor.
 func alignedProfile(set *csi.Set, covariance *mat.CDense, rows int, anchor float64) (slopes []float64, found spectrum, err error) {
-	const pointsPerCell, mostPoints = 5, 300
+	const pointsPerCell, mostPoints = 5, 450
 	x, width := indices(set), len(set.Subcarriers)
 	period := 2 * math.Pi / float64(set.Step())
 	cell := 2 * math.Pi / (x[width-1] - x[0] + float64(set.Step()))
@@ -167,7 +175,6 @@ func likeliestSpectrum(index []int, slopes []float64, measured *mat.CDense) (spe
 		power += real(measured.At(k, k)) / float64(width)
 	}
 	floor := 1e-6 * power
-	measured = cmat.Clone(measured)
 	cmat.AddDiagonal(measured, complex(floor, 0))
 	s := spectrum{slices.Repeat([]float64{power / float64(len(slopes))}, len(slopes)), power / 100}
 

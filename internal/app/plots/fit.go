@@ -21,6 +21,9 @@ func Fit(title string, r *fit.Report) Sheet {
 		if value == nil {
 			return "unknown"
 		}
+		if *value*scale >= 100 {
+			return fmt.Sprintf("%.0f %s", *value*scale, unit)
+		}
 		return fmt.Sprintf("%.3g %s", *value*scale, unit)
 	}
 	profile := New(fmt.Sprintf("Power delay profile: RMS %.1f ns, K-factor %s", r.RMSDelayNs, figure(r.KFactorDB, 1, "dB")), "Delay (ns)", "Power of each tap (dB)")
