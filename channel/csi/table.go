@@ -17,7 +17,7 @@ const timeColumn = "time_s"
 var (
 	valueColumn = regexp.MustCompile(`^(re|im)[_ ]([-+]?\d+)$`)
 	// What could be 1234 with its thousands marked, as well as 1.234.
-	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	grouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}[,.]\d{3}$`)
 )
 
 // table is what a file's header says about the lines below it.
@@ -120,7 +120,7 @@ func (t *table) split(line string) ([]string, error) {
 // addRow appends a line's row to set. Empty lines, comments and repeats of the
 // header add nothing.
 func (t *table) addRow(set *Set, line string) error {
-	if strings.Trim(line, " \t\"\x1a"+string(t.separator)) == "" || line[0] == '#' {
+	if strings.Trim(line, " \t\"\x1a"+string(t.separator)) == "" || strings.HasPrefix(line, "# ") {
 		return nil
 	}
 	cells, err := t.split(line)
@@ -158,34 +158,37 @@ func (t *table) addRow(set *Set, line string) error {
 	return err
 }
 
-// numberStyle parses numbers, and remembers enough to tell at the end whether a
-// comma in them was a decimal mark.
+// mark is what the numbers so far say about a point or a comma.
+type mark struct {
+	example string // a number that has it
+	decimal bool   // in some number it cannot mark thousands
+}
+
+func (m *mark) note(cell, symbol string) {
+	if !m.decimal && strings.Contains(cell, symbol) {
+		m.example = strings.TrimSpace(cell)
+		m.decimal = !grouped.MatchString(m.example)
+	}
+}
+
+// numberStyle parses numbers, taking a point or a comma as the decimal mark, and
+// remembers enough to tell at the end whether that was safe.
 type numberStyle struct {
-	point, comma string // the first number with each mark
-	untidy       bool   // some cell was more than a plain number
-	decimalComma bool   // a comma was seen that cannot mark thousands
+	point, comma mark
+	untidy       bool // some cell was more than a plain number
 }
 
 func (n *numberStyle) parse(cell string) (float64, error) {
-	if n.point == "" && strings.Contains(cell, ".") {
-		n.point = strings.TrimSpace(cell)
-	}
+	n.point.note(cell, ".")
 	if !n.untidy {
 		if v, err := strconv.ParseFloat(cell, 64); err == nil && math.Abs(v) <= maxMagnitude {
 			return v, nil
 		}
 		n.untidy = true
 	}
+	n.comma.note(cell, ",")
 	cell = strings.TrimSpace(cell)
-	text := cell
-	if strings.Contains(cell, ",") || strings.Contains(cell, "\u2212") {
-		text = strings.ReplaceAll(cell, "\u2212", "-")
-		if !n.decimalComma && strings.Contains(text, ",") {
-			n.comma, n.decimalComma = cell, !grouped.MatchString(text)
-		}
-		text = strings.Replace(text, ",", ".", 1)
-	}
-	v, err := strconv.ParseFloat(text, 64)
+	v, err := strconv.ParseFloat(strings.Replace(strings.ReplaceAll(cell, "−", "-"), ",", ".", 1), 64)
 	switch {
 	case cell == "":
 		return 0, errors.New("the cell is empty")
@@ -198,11 +201,10 @@ func (n *numberStyle) parse(cell string) (float64, error) {
 }
 
 func (n *numberStyle) check() error {
-	switch {
-	case n.comma != "" && n.point != "":
-		return fmt.Errorf("the file has both %q and %q: save it with one decimal mark and no thousands separator", n.point, n.comma)
-	case n.comma != "" && !n.decimalComma:
-		return fmt.Errorf("the comma in %q could mark decimals or thousands: save the file with decimal points and no thousands separator", n.comma)
+	for _, m := range []mark{n.comma, n.point} {
+		if n.comma.example != "" && m.example != "" && !m.decimal {
+			return fmt.Errorf("the mark in %q could separate decimals or thousands: save the file with decimal points and no thousands separator", m.example)
+		}
 	}
 	return nil
 }

@@ -209,7 +209,11 @@ func (r *Report) describeRank(p *profile) {
 
 // fades reports whether the scattered part stands clear of the noise that shares
 // its few dimensions.
-func (p *profile) fades() bool { return floats.Sum(p.scattered.powers) > p.scattered.noise/10 }
+func (p *profile) fades() bool { return floats.Sum(p.scattered.powers) > p.leastFading() }
+
+// leastFading has a floor because a receiver that smooths its estimates hides the
+// noise's level, and leaves some of it looking like fading.
+func (p *profile) leastFading() float64 { return max(p.scattered.noise/10, 5e-4) }
 
 func (r *Report) describeKFactor(p *profile) {
 	const name = "k_factor_db"
@@ -219,7 +223,7 @@ func (r *Report) describeKFactor(p *profile) {
 	case p.response == nil:
 		r.Unknown[name] = fmt.Sprintf("no steady part shows: the fading is Rayleigh, or K is under %.0f dB", math.Ceil(decibels(limit/(1-limit))))
 	case !p.fades():
-		r.Unknown[name] = fmt.Sprintf("no fading shows above the noise: K is over %.0f dB", math.Floor(-r.NoiseDB))
+		r.Unknown[name] = fmt.Sprintf("no fading shows above the noise: K is over %.0f dB", math.Floor(-decibels(p.leastFading())))
 	default:
 		r.KFactorDB = new(decibels(p.steadyPower() / floats.Sum(p.scattered.powers)))
 	}

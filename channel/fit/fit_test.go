@@ -114,6 +114,8 @@ func within(t *testing.T, name string, got *float64, want, tolerance float64) {
 		t.Errorf("%s is unknown, want %.4g", name, want)
 	} else if !(math.Abs(*got-want) <= tolerance) {
 		t.Errorf("%s is %.4g, want %.4g ± %.2g", name, *got, want, tolerance)
+	} else {
+		t.Logf("%s is %.4g; the truth is %.4g", name, *got, want)
 	}
 }
 

@@ -41,7 +41,8 @@ type PathOptions struct {
 // Path is one discrete path.
 type Path struct {
 	DelayNs float64 `json:"delay_ns"` // after the first path
-	// DelayErrorNs is the Cramér-Rao bound on the standard deviation of DelayNs.
+	// DelayErrorNs is the Cramér-Rao bound on the standard deviation of DelayNs, for
+	// noise as strong as the residual, or at -40 dB if that is more.
 	DelayErrorNs float64 `json:"delay_error_ns"`
 	GainDB       float64 `json:"gain_db"`   // mean power, against the channel's
 	PhaseDeg     float64 `json:"phase_deg"` // against the strongest path
@@ -282,6 +283,7 @@ func (s *pathSearch) describe(c *candidate) *Resolved {
 	}
 	for j, f := range c.Frequencies {
 		variance := c.Covariance.At(j, j) + c.Covariance.At(first, first) - 2*c.Covariance.At(j, first)
+		variance *= max(1, s.floor/max(c.residual, 1e-300)) // smoothed rows leave too little residual
 		r.Paths = append(r.Paths, Path{
 			DelayNs:      math.Abs((f - c.Frequencies[first]) * s.toNs()),
 			DelayErrorNs: math.Sqrt(max(variance, 0)) * -s.toNs(),

@@ -33,13 +33,15 @@ func responses(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(atomicfile.Write(ts.MkAbs(args[2]), set.Write))
 }
 
-func TestLearningScripts(t *testing.T) {
+func TestLearningScripts(t *testing.T) { runModelScripts(t, "testdata/learn") }
+
+func runModelScripts(t *testing.T, dir string) {
 	examples, err := filepath.Abs("../../docs/examples")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata/learn",
+		Dir:   dir,
 		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"responses": responses},
 		Setup: func(e *testscript.Env) error { e.Setenv("EXAMPLES", examples); return nil },
 	})

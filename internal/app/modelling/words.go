@@ -3,6 +3,7 @@ package modelling
 import (
 	"fmt"
 	"io"
+	"math"
 	"text/tabwriter"
 
 	"github.com/dot11a/dot11a/channel/fit"
@@ -45,7 +46,7 @@ func WriteFit(w io.Writer, r *fit.Report) error {
 			shift = fmt.Sprintf("; the steady part is shifted by %.3g Hz", r.DirectDopplerHz)
 		}
 		t.line("Doppler", "%.4g Hz, %s spectrum%s", *r.DopplerHz, r.DopplerShape, shift)
-		t.line("coherence time", "%.5g ms", *r.CoherenceTimeS*1e3)
+		t.line("coherence time", "%.*f ms", max(0, 2-int(math.Floor(math.Log10(*r.CoherenceTimeS*1e3)))), *r.CoherenceTimeS*1e3)
 		if p := r.Prediction; known("prediction", "prediction") {
 			t.line("prediction", "%.1f dB error in power %.3g ms ahead, against %.1f dB from the last value", p.ErrorDB, p.StepS*1e3, p.HoldErrorDB)
 			if p.RecentDopplerHz != nil {
