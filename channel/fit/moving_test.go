@@ -227,6 +227,10 @@ func TestMoversComeBack(t *testing.T) {
 }
 
 func TestAStillChannelHasOnePartAndNoMovers(t *testing.T) {
+	same := planted(capture{rows: 50}, []MovingPath{{}})
+	same.Rows = slices.Repeat(same.Rows[:1], 50)
+	_, err := FindScatterers(cleanedOf(t, same), 0)
+	requireCause(t, err, "identical")
 	for _, rows := range []int{45, 300} {
 		c := cleanedOf(t, planted(capture{rows: rows}, []MovingPath{{0, 0, 0}, {120, 0, -4}}))
 		if m, err := FindMovers(c, 0, 0); err != nil || len(m.Sources) != 0 {

@@ -2,11 +2,13 @@ package fit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/cmplx"
 	"slices"
 
+	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -95,6 +97,12 @@ func checkSeparable(c *csi.Cleaned, count int) error {
 		return fmt.Errorf("%d rows are too few to separate; it takes %d", len(c.Rows), minSeparableRows)
 	case len(c.Subcarriers) < minFeatureSubcarriers:
 		return fmt.Errorf("%d subcarriers are too few to separate; it takes %d", len(c.Subcarriers), minFeatureSubcarriers)
+	}
+	differs := func(row []complex128) bool {
+		return math.Pow(cmplxs.Distance(row, c.Rows[0], 2), 2) > 1e-10*cmat.Energy(row)
+	}
+	if !slices.ContainsFunc(c.Rows, differs) {
+		return errors.New("all rows are identical but for their phase and timing, so they have no parts to separate")
 	}
 	return nil
 }

@@ -126,7 +126,7 @@ func fitHidden(x *mat.Dense, labels []int, seed uint64) (*hidden, error) {
 	h := &hidden{evidence: mat.NewDense(rows, len(members), nil)}
 	for state, values := range members {
 		own := mat.NewDense(len(values)/dim, dim, values)
-		joint, err := stateDensity(own, seed).LogJoint(x)
+		joint, err := stateDensity(own, 3, seed).LogJoint(x)
 		if err != nil {
 			return nil, err
 		}
@@ -140,11 +140,11 @@ func fitHidden(x *mat.Dense, labels []int, seed uint64) (*hidden, error) {
 	return h, err
 }
 
-// stateDensity is a mixture for a state's rows, or a narrow Gaussian if they are
-// all the same.
-func stateDensity(own *mat.Dense, seed uint64) *learn.Mixture {
+// stateDensity is a mixture of up to most Gaussians for a state's rows, or a
+// narrow one if they are all the same.
+func stateDensity(own *mat.Dense, most int, seed uint64) *learn.Mixture {
 	rows, dim := own.Dims()
-	config := learn.MixtureConfig{K: min(3, rows), MinVariance: stateVariance, Seed: seed}
+	config := learn.MixtureConfig{K: min(most, rows), MinVariance: stateVariance, Seed: seed}
 	if m, _, err := learn.ChooseMixture(thinned(own, 2000), config); err == nil {
 		return m
 	}
@@ -174,11 +174,7 @@ func (s *States) score(x *mat.Dense, seed uint64) error {
 		s.Memoryless += floats.LogSumExp(joint) / float64(rows-split)
 	}
 	s.HeldOut /= float64(rows - split)
-	one, err := learn.FitMixture(x.Slice(0, split, 0, dim), learn.MixtureConfig{K: 1, MinVariance: stateVariance})
-	if err != nil {
-		return fmt.Errorf("before the last quarter: %w", err)
-	}
-	plain, err := one.LogJoint(x.Slice(split, rows, 0, dim))
+	plain, err := stateDensity(x.Slice(0, split, 0, dim).(*mat.Dense), 1, seed).LogJoint(x.Slice(split, rows, 0, dim))
 	if err != nil {
 		return err
 	}

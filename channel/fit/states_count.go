@@ -22,7 +22,7 @@ const (
 	// dispute, to count as one cloud.
 	touching = 0.01
 	// lasting is the least correlation, beyond the fading's memory, of what counts
-	// as a state.
+	// as a state. It must also be a third of the most lasting one's.
 	lasting = 0.2
 )
 
@@ -42,7 +42,7 @@ func groupRows(x *mat.Dense, seed uint64) (labels []int, bic []float64, err erro
 	}
 	lag := fadingMemory(x, coarse, shares)
 	config.K = 16
-	mixture, bic, err := learn.ChooseMixture(thinned(x, min(3000, max(400, rows/lag))), config)
+	mixture, bic, err := learn.ChooseMixture(thinned(x, min(3000, max(45, rows/lag))), config)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +89,7 @@ func fadingMemory(x *mat.Dense, m *learn.Mixture, shares *mat.Dense) int {
 	for i, j := range learn.Best(shares) {
 		floats.Sub(within.RawRowView(i), m.Components[j].Mean)
 	}
-	return memory(within, within.RawMatrix().Rows/40)
+	return memory(within, within.RawMatrix().Rows/20)
 }
 
 // clouds labels each row by the connected group of Gaussians that it falls in.
@@ -163,7 +163,7 @@ func lastingCoordinates(x *mat.Dense, lag int) (*mat.Dense, error) {
 		}
 	}
 	count, chance := 0, 2*math.Sqrt(float64(lag)/float64(rows))
-	for count < dims && held[count] > max(lasting, chance) {
+	for count < dims && held[count] > max(lasting, held[0]/3, chance) {
 		count++
 	}
 	if count == 0 {
