@@ -103,6 +103,7 @@ func noError(t testing.TB, err error) {
 // an empty directory.
 func radioPair(t testing.TB) (rig *hackrfrig.Rig, a, b *hackrfrig.Radio) {
 	rig = hackrfrig.New(t)
+	t.Setenv("GORACE", "atexit_sleep_ms=0") // or each process lingers for a second
 	t.Chdir(t.TempDir())
 	return rig, rig.Plug(hackrfrig.Options{CrystalPPM: 12}), rig.Plug(hackrfrig.Options{CrystalPPM: -9})
 }
