@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // bufferSamples is the size of one of libhackrf's four USB transfers: 6.55 ms
@@ -51,7 +49,7 @@ type callbackSet struct{ receive, transmit, flushed uintptr }
 var callbacks = sync.OnceValue(func() callbackSet {
 	const goOn, end = 0, 1
 	return callbackSet{
-		receive: purego.NewCallback(func(t *transfer) uintptr {
+		receive: exportFunction(func(t *transfer) uintptr {
 			h, ok := hooksOf(t.rxContext)
 			if !ok {
 				return end
@@ -59,7 +57,7 @@ var callbacks = sync.OnceValue(func() callbackSet {
 			h.receive(unsafe.Slice(t.buffer, t.validLength&^1))
 			return goOn
 		}),
-		transmit: purego.NewCallback(func(t *transfer) uintptr {
+		transmit: exportFunction(func(t *transfer) uintptr {
 			// Ending discards this buffer, and a short one would shrink the
 			// transfer for every later stream.
 			h, ok := hooksOf(t.txContext)
@@ -69,7 +67,7 @@ var callbacks = sync.OnceValue(func() callbackSet {
 			t.validLength = t.length
 			return goOn
 		}),
-		flushed: purego.NewCallback(func(id, ok uintptr) uintptr {
+		flushed: exportFunction(func(id, ok uintptr) uintptr {
 			if h, found := hooksOf(id); found && h.flushed != nil {
 				h.flushed(int32(ok) != 0)
 			}

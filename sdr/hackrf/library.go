@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // ErrNoLibrary means that libhackrf is missing or too old.
@@ -182,7 +180,7 @@ type binder struct {
 func bind[F any](b *binder, function *F, name string) {
 	name = "hackrf_" + name
 	if address, err := b.lookup(name); err == nil {
-		purego.RegisterFunc(function, address)
+		importFunction(function, address)
 	} else if b.missing == "" {
 		b.missing = name
 	}

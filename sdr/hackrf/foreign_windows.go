@@ -1,3 +1,5 @@
+//go:build !nohackrf
+
 package hackrf
 
 import (
