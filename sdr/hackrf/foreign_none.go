@@ -6,7 +6,7 @@ import "errors"
 
 // Without purego, a Linux program is static, and can load no library.
 func openShared(string) (func(string) (uintptr, error), error) {
-	return nil, errors.New("this program was built with -tags nohackrf, and needs building without")
+	return nil, errors.ErrUnsupported
 }
 
 func importFunction[F any](*F, uintptr) {}

@@ -106,6 +106,9 @@ func load() error {
 			lib = l
 			return nil
 		}
+		if errors.Is(err, errors.ErrUnsupported) {
+			advice = "build the program without -tags nohackrf"
+		}
 		// An old library is a better explanation than a name that is absent.
 		if first == nil || errors.Is(err, errOldLibrary) {
 			first = err
