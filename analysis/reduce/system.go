@@ -109,7 +109,7 @@ func Distance(a, b System) (float64, error) {
 		}
 	}
 	if len(peaks) == 0 {
-		return 0, fmt.Errorf("H-infinity norm: %w", cmat.ErrNotFinite)
+		return 0, fmt.Errorf("the H-infinity norm: %w", cmat.ErrNotFinite)
 	}
 	slices.SortFunc(peaks, func(i, j int) int { return cmp.Compare(gain[j], gain[i]) })
 	var norm float64

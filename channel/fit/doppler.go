@@ -249,7 +249,7 @@ func (m *motion) measuredSpectrum(measured []lag, seconds float64) (Curve, error
 		hz[j] = (float64(j) + 0.5) * pitch
 		prior.powers[j] = 1 / (1 + math.Pow(hz[j]/m.hz, 8))
 		if m.shape == channel.Bell {
-			prior.powers[j] = 1 / (1 + 9*math.Pow(hz[j]/m.hz, 2))
+			prior.powers[j] = 1 / (1 + 9*square(hz[j]/m.hz))
 		}
 	}
 	floats.Scale(m.power/floats.Sum(prior.powers), prior.powers)

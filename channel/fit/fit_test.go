@@ -153,6 +153,12 @@ func TestKnownRooms(t *testing.T) {
 	}
 }
 
+// Taken for Rayleigh, this room would have a Doppler 30% too low.
+func TestWeakSteadyPartWithFewFades(t *testing.T) {
+	r := mustFit(t, room{6, 0.9, 14, 0}.measure(intel, everyMillisecond(1500)))
+	within(t, "Doppler", r.DopplerHz, 14, 0.1*14)
+}
+
 func TestIndependentRows(t *testing.T) {
 	truth := room{taps: 16}
 	r := mustFit(t, truth.measure(csi.Legacy(), everyMillisecond(1500)))

@@ -73,15 +73,15 @@ func TestTwoPathsWithinOneSample(t *testing.T) {
 func TestSeparatedPathsMeetTheCramerRaoBound(t *testing.T) {
 	const noise, trials = 0.01, 40
 	delays := []float64{0, 210, 480}
-	rng := rand.New(rand.NewPCG(2, 2))
 	for name, subcarriers := range map[string][]int{"legacy": csi.Legacy(), "intel": intel} {
 		// The bound for a lone tone is noise/(2·|gain|²·Σ(2πf)²); a difference has two.
 		var spread, squares, reported float64
 		for _, f := range newSet(subcarriers).Frequencies() {
-			spread += math.Pow(2*math.Pi*f*1e-9, 2)
+			w := 2 * math.Pi * f * 1e-9
+			spread += w * w
 		}
 		bound := math.Sqrt(noise / (2 * spread) * (1 + 1/0.25))
-		rng = rand.New(rand.NewPCG(2, 2))
+		rng := rand.New(rand.NewPCG(2, 2))
 		for range trials {
 			set := newSet(subcarriers)
 			measure(set, rng, 0, delays, []complex128{1, cmplx.Rect(0.5, 7*rng.Float64()), cmplx.Rect(0.5, 7*rng.Float64())}, noise)
@@ -90,7 +90,8 @@ func TestSeparatedPathsMeetTheCramerRaoBound(t *testing.T) {
 				t.Fatalf("%s: %+v", name, paths)
 			}
 			for j := 1; j < 3; j++ {
-				squares += math.Pow(paths[j].DelayNs-delays[j], 2) / (2 * trials)
+				miss := paths[j].DelayNs - delays[j]
+				squares += miss * miss / (2 * trials)
 				reported += paths[j].DelayErrorNs / (2 * trials)
 			}
 		}

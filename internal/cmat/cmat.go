@@ -12,7 +12,6 @@ package cmat
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/cblas128"
@@ -162,7 +161,7 @@ func Norm(m *mat.CDense) float64 {
 // Finite reports whether v is free of NaN and infinities.
 func Finite(v []complex128) bool {
 	for _, z := range v {
-		if cmplx.IsNaN(z - z) {
+		if !(math.Abs(real(z)) <= math.MaxFloat64 && math.Abs(imag(z)) <= math.MaxFloat64) {
 			return false
 		}
 	}
