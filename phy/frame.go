@@ -11,8 +11,8 @@ const (
 	BadFCS
 	// Truncated is a frame that the end of the input cut off.
 	Truncated
-	// NotLegacy is an 802.11n or 802.11ac burst. Its rate and length are those
-	// of its legacy SIGNAL field.
+	// NotLegacy is an 802.11n, ac or ax burst. Its rate and length are those of
+	// its legacy SIGNAL field; a greenfield burst has none, and gets Rate6 and 0.
 	NotLegacy
 )
 

@@ -16,7 +16,7 @@ type frameDecoder struct {
 	receiver  *Receiver
 	equalizer equalize.Equalizer
 	bits      bitDecoder
-	repair    repairScratch
+	reencoder reencoder
 	plain     []byte
 }
 
@@ -36,18 +36,21 @@ func (d *frameDecoder) decode(frames []Frame, b *burst) []Frame {
 	symbols := min(max((arrived+spareSamples-ofdm.PreambleLen)/ofdm.SymbolLen-1, 0), b.rate.Symbols(b.length))
 
 	d.equalizer.Open(&b.training, b.samples, b.start)
-	var likelyNewer, newer bool
+	likelyNewer, newer := false, b.length == 0
 	if b.rate == Rate6 && symbols >= 2 {
 		likelyNewer, newer = d.equalizer.Quadrature()
 	}
 	if !newer {
-		d.decodeData(&f, symbols, !likelyNewer)
+		d.decodeData(&f, symbols)
+		likelyNewer = f.Status != OK && (likelyNewer || d.repeatsSignal(&f))
 	}
 	switch {
-	case newer || likelyNewer && f.Status != OK:
+	case newer || likelyNewer:
 		f.Status, f.PSDU, f.ScramblerSeed, f.Points = NotLegacy, nil, 0, nil
 		d.equalizer.Open(&b.training, b.samples, b.start)
 	case f.Status == OK:
+	case len(f.PSDU) == f.Length && d.secondPass(&f):
+		f.Status, f.Repaired = OK, true
 	case b.overtaken > mostOvertaken:
 		f.PSDU = append(f.PSDU, make([]byte, f.Length-len(f.PSDU))...)
 	case arrived < duration-3-duration/6000: // timing and the clock may be off by that much
@@ -66,7 +69,7 @@ func (d *frameDecoder) decode(frames []Frame, b *burst) []Frame {
 
 // decodeData decodes the DATA symbols that arrived, and sets the status OK or
 // BadFCS.
-func (d *frameDecoder) decodeData(f *Frame, symbols int, mayRepair bool) {
+func (d *frameDecoder) decodeData(f *Frame, symbols int) {
 	scheme := f.Rate.Scheme()
 	if d.receiver.config.Detail {
 		f.Points = make([]complex64, 0, symbols*len(ofdm.DataBins))
@@ -87,9 +90,23 @@ func (d *frameDecoder) decodeData(f *Frame, symbols int, mayRepair bool) {
 	d.loadData(f)
 	if d.accept(f, d.bits.likeliest(true)) {
 		f.Status = OK
-	} else if mayRepair && d.secondPass(f) {
-		f.Status, f.Repaired = OK, true
 	}
+}
+
+// repeatsSignal reports whether the first DATA symbol is the SIGNAL field again,
+// which marks 802.11ax.
+func (d *frameDecoder) repeatsSignal(f *Frame) bool {
+	if f.Rate != Rate6 || len(d.bits.softSymbols) == 0 {
+		return false
+	}
+	field := signalField(f.Rate, f.Length)
+	labels, soft, differ := &d.reencoder.labelsOf(field[:], Rate6, 1)[0], &d.bits.softSymbols[0][0], 0
+	for _, i := range &ofdm.DataBins {
+		if soft[i] == 0 || soft[i] > 0 != (labels[i] == 1) {
+			differ++
+		}
+	}
+	return differ <= 4 // room for noise: another symbol differs in about 24
 }
 
 // loadData deinterleaves a whole DATA field, up to the end of its tail.

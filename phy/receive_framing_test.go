@@ -208,11 +208,19 @@ func newerBurst(t *testing.T, turned ...int) []complex64 {
 }
 
 func TestNewerStandardsAreNotLegacy(t *testing.T) {
-	for name, burst := range map[string][]complex64{"802.11n": newerBurst(t, 0, 1), "802.11ac": newerBurst(t, 1)} {
-		for _, snr := range []float64{3, 30} {
+	ax := newerBurst(t)
+	copy(ax[400:], ax[320:400])
+	for name, burst := range map[string][]complex64{
+		"802.11n": newerBurst(t, 0, 1), "802.11ac": newerBurst(t, 1), "802.11ax": ax, "greenfield": newerBurst(t, -1, 0),
+	} {
+		length, weak := 60, 3.0
+		if name == "greenfield" {
+			length, weak = 0, 8 // it must be sure, since it has no SIGNAL to fail
+		}
+		for _, snr := range []float64{weak, 30} {
 			for _, n := range []int{len(burst), 700} {
 				frames := phy.Decode(air{snrDB: snr, frontEnd: crystal20}.pass(t, burst[:n]))
-				if len(frames) != 1 || frames[0].Status != phy.NotLegacy || frames[0].Length != 60 || len(frames[0].PSDU) > 0 {
+				if len(frames) != 1 || frames[0].Status != phy.NotLegacy || frames[0].Length != length || len(frames[0].PSDU) > 0 {
 					t.Errorf("%s at %g dB, %d samples: %v", name, snr, n, statuses(frames))
 				}
 			}

@@ -21,7 +21,8 @@ const (
 	repairOdds = 16
 )
 
-type repairScratch struct {
+// reencoder turns decoded fields back into the points that were sent.
+type reencoder struct {
 	encoder *coding.Encoder
 	field   []byte
 	labels  []coding.Labels
@@ -40,7 +41,7 @@ func (d *frameDecoder) secondPass(f *Frame) bool {
 		return false
 	}
 	for round := 1; config.Estimator == Adaptive; round++ {
-		again := d.equalizer.Refine(d.bits.softSymbols, d.repair.encode(f))
+		again := d.equalizer.Refine(d.bits.softSymbols, d.reencoder.encode(f))
 		d.loadData(f)
 		if !again || round == repairRounds {
 			break
@@ -77,11 +78,15 @@ func (d *frameDecoder) hopeless(f *Frame, factor float64) bool {
 }
 
 // encode returns the labels of the frame's DATA symbols.
-func (r *repairScratch) encode(f *Frame) []coding.Labels {
+func (r *reencoder) encode(f *Frame) []coding.Labels {
+	r.field = dataField(r.field, Packet{Rate: f.Rate, PSDU: f.PSDU, ScramblerSeed: f.ScramblerSeed})
+	return r.labelsOf(r.field, f.Rate, f.Rate.Symbols(f.Length))
+}
+
+func (r *reencoder) labelsOf(field []byte, rate Rate, symbols int) []coding.Labels {
 	if r.encoder == nil {
 		r.encoder = coding.NewEncoder(ofdm.DataBins)
 	}
-	r.field = dataField(r.field, Packet{Rate: f.Rate, PSDU: f.PSDU, ScramblerSeed: f.ScramblerSeed})
-	r.labels = r.encoder.Encode(r.labels[:0], r.field, f.Rate.Scheme(), f.Rate.Symbols(f.Length))
+	r.labels = r.encoder.Encode(r.labels[:0], field, rate.Scheme(), symbols)
 	return r.labels
 }

@@ -12,7 +12,7 @@ import (
 type burst struct {
 	start    int64
 	rate     Rate
-	length   int
+	length   int // 0 for a greenfield 802.11n burst, which has no legacy SIGNAL
 	faint    bool
 	training equalize.Training
 
@@ -114,7 +114,10 @@ func (s *synchronizer) readSignal(b *burst, near acquire.Stream, p acquire.Pream
 		return false
 	}
 	symbols := s.bits.symbols(1)
-	s.equalizer.Signal(&symbols[0])
+	if greenfield := s.equalizer.Signal(&symbols[0]); greenfield {
+		b.rate, b.length = Rate6, 0
+		return true
+	}
 	s.bits.load(Rate6, Rate6.Scheme().DataBits())
 	b.rate, b.length, ok = parseSignal([3]byte(s.bits.likeliest(true)))
 	return ok

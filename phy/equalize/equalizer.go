@@ -1,8 +1,6 @@
 package equalize
 
 import (
-	"math"
-
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy/acquire"
 	"github.com/dot11a/dot11a/phy/coding"
@@ -85,14 +83,17 @@ func (e *Equalizer) beginBlock() {
 }
 
 // Signal writes the soft bits of the SIGNAL field. It follows Train, and adds
-// what the field tells to that training.
-func (e *Equalizer) Signal(dst *coding.SoftSymbol) {
+// what the field tells to that training. It reports whether the symbol is surely
+// BPSK on the Q axis instead, as in a greenfield 802.11n burst.
+func (e *Equalizer) Signal(dst *coding.SoftSymbol) (quadrature bool) {
 	t := e.training
 	e.carrier, e.clock = t.carrier, t.clock
 	e.channel.response, e.channel.noise = t.response, t.noise
 	e.expect(1, false)
 	e.step(dst, 0, pilotsOf(0))
 	t.carrier, t.clock, t.time = e.carrier, e.clock, e.time
+	_, quadrature = e.onQuadrature()
+	return quadrature
 }
 
 // step demaps one symbol. One that is not finite becomes erasures, and is
@@ -154,31 +155,4 @@ func (e *Equalizer) run(symbols int, follow bool, step func(n int) bool) {
 		e.demodulator.Tune(e.carrier.rate, e.training.gain)
 		e.beginBlock()
 	}
-}
-
-// Quadrature looks for the BPSK on the Q axis that marks 802.11n in the first
-// DATA symbol and 802.11ac in the second. It says whether that is likelier than
-// BPSK on I, and whether it is beyond doubt. It may follow Open, and leaves the
-// frame open.
-func (e *Equalizer) Quadrature() (likely, sure bool) {
-	e.expect(1, false)
-	for symbol := 1; symbol <= 2; symbol++ {
-		e.advance(symbol)
-		if !e.followPilots(pilotsOf(symbol)) {
-			break
-		}
-		kernel.Decide(&e.slicer, &e.spectrum, e.turn, pilotsOf(symbol))
-		var lean, weight float32
-		z := &e.slicer.Points
-		for _, i := range &ofdm.DataBins {
-			lean += e.slicer.Weight[i] * (z.Im[i]*z.Im[i] - z.Re[i]*z.Re[i])
-			weight += e.slicer.Weight[i]
-		}
-		// lean is near weight on Q and near -weight on I.
-		deviation := float32(math.Sqrt(float64(2*weight) + float64(len(ofdm.DataBins))))
-		likely = likely || lean > 0.25*weight
-		sure = sure || lean > 0.6*weight && lean < 2*weight && weight > 8*deviation
-	}
-	e.carrier, e.clock, e.time = e.training.carrier, e.training.clock, e.training.time
-	return likely, sure
 }
