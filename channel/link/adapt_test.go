@@ -175,3 +175,16 @@ func TestAdaptOnAClearChannel(t *testing.T) {
 		t.Errorf("error %v after cancelling", err)
 	}
 }
+
+func TestLateEchoesInterfere(t *testing.T) {
+	// A tenth of the power comes 16 samples past the guard interval, so a quarter of
+	// its symbol is another's.
+	m := &channel.Model{Taps: []channel.Tap{{PowerDB: 10 * math.Log10(9)}, {DelayNs: 1600}}}
+	if got, want := lateEchoes(m, 20), 0.1*(1-0.75*0.75); math.Abs(got-want) > 1e-9 || lateEchoes(m, 10) != 0 {
+		t.Errorf("%g of the power interferes, want %g; at 10 MHz %g, want none", got, want, lateEchoes(m, 10))
+	}
+	needs, err := DefaultPredictor().ModelNeeds(t.Context(), Settings{Model: m, Length: 1000, Frames: 50}, false)
+	if err != nil || needs[0].PredictedDB == nil || needs[7].PredictedDB != nil {
+		t.Errorf("6 Mb/s should get through interference 13 dB down, and 54 Mb/s never; error %v", err)
+	}
+}

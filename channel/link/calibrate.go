@@ -57,6 +57,24 @@ type probe struct {
 	fading *channel.Fading
 }
 
+// A link loses its frames in its worst draws, whose notches are deeper than most.
+// So each frame is sent through the worst of up to outageDraws.
+const outageDraws = 16
+
+// worstDraw returns the one of n draws, from first on, that needs the most SNR.
+func (p probe) worstDraw(w Waterfall, first, n int64) (index int64, gains []float64) {
+	least, scratch := math.Inf(1), make([]float64, 52)
+	for i := first; i < first+n; i++ {
+		p.fading.Draw(uint64(i))
+		response := p.fading.Response(0)
+		g := powerGains(nil, response[:])
+		if e := w.effective(scratch, g, subcarrierSNR(w.ThresholdDB+5)); e < least {
+			index, gains, least = i, g, e
+		}
+	}
+	return index, gains
+}
+
 type observation struct {
 	gains  []float64
 	snr    float64 // per subcarrier
@@ -94,14 +112,13 @@ func calibrateRate(ctx context.Context, s Settings, rate phy.Rate) (Waterfall, e
 				return w, err
 			}
 			p := probes[i%int64(len(probes))]
-			p.fading.Draw(uint64(i))
-			response := p.fading.Response(0)
-			o := observation{gains: powerGains(nil, response[:]), length: p.trial.settings.Length}
+			index, gains := p.worstDraw(w, i*outageDraws, 1+rng.Int64N(outageDraws))
+			o := observation{gains: gains, length: p.trial.settings.Length}
 			snrDB := w.snrFor(0.7*math.Pow(0.03, rng.Float64()), o.length, [][]float64{o.gains})
 			if round == 0 { // the first guess may be several dB out
 				snrDB += 6*rng.Float64() - 3
 			}
-			o.snr, o.failed = subcarrierSNR(snrDB), p.trial.Run(rate, snrDB, i).Failed()
+			o.snr, o.failed = subcarrierSNR(snrDB), p.trial.Run(rate, snrDB, index).Failed()
 			seen = append(seen, o)
 		}
 		var err error

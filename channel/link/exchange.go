@@ -107,7 +107,7 @@ func play(ctx context.Context, s AdaptSettings, entries []entry, real bool) ([]P
 			return nil, err
 		}
 	}
-	f := &forecast{AdaptSettings: &s, scratch: make([]float64, 52), snr: subcarrierSNR(s.SNRdB)}
+	f := &forecast{AdaptSettings: &s, scratch: make([]float64, 52), snr: subcarrierSNR(addInterference(s.SNRdB, lateEchoes(s.Model, s.Width)))}
 	for i, rate := range rates {
 		f.airtimes[i] = airtime(rate, s.Length, s.Width)
 	}

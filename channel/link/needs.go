@@ -8,6 +8,7 @@ import (
 
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/phy"
+	"github.com/dot11a/dot11a/phy/ofdm"
 )
 
 // neededPER is the PER at which a Need is stated.
@@ -30,6 +31,11 @@ type Need struct {
 // Needs predicts what each rate needs over a channel that gives these responses,
 // at least one, with SNR measured against a response of power 1.
 func (p *Predictor) Needs(responses [][]complex128, length int, width phy.Width) []Need {
+	return p.needs(responses, length, width, 0)
+}
+
+// needs allows for interference of this share of the mean power.
+func (p *Predictor) needs(responses [][]complex128, length int, width phy.Width, interference float64) []Need {
 	var gains, flat [][]float64
 	for _, response := range responses {
 		g := powerGains(nil, response)
@@ -43,9 +49,10 @@ func (p *Predictor) Needs(responses [][]complex128, length int, width phy.Width)
 	}
 	var needs []Need
 	for _, w := range p.Waterfalls {
-		n := Need{RateMbps: w.Rate.Mbps(width), PredictedDB: finite(w.snrFor(neededPER, length, gains)), BaselineDB: finite(w.snrFor(neededPER, length, flat))}
+		n := Need{RateMbps: w.Rate.Mbps(width), BaselineDB: finite(w.snrFor(neededPER, length, flat))}
+		n.PredictedDB = finite(addInterference(w.snrFor(neededPER, length, gains), -interference))
 		for snr, per := math.Floor(w.ThresholdDB)-4, 1.0; per > 1e-3 && snr < 60; snr += 0.5 {
-			per = w.meanPER(snr, length, gains)
+			per = w.meanPER(addInterference(snr, interference), length, gains)
 			n.SNRs, n.PERs = append(n.SNRs, snr), append(n.PERs, per)
 		}
 		needs = append(needs, n)
@@ -54,7 +61,7 @@ func (p *Predictor) Needs(responses [][]complex128, length int, width phy.Width)
 }
 
 // ModelNeeds is Needs over the fresh draws that the first s.Frames frames of a
-// sweep would meet. With measure, it also sends those frames, at four SNRs about
+// sweep would meet, allowing for the model's late echoes. With measure, it also sends those frames, at four SNRs about
 // each prediction.
 func (p *Predictor) ModelNeeds(ctx context.Context, s Settings, measure bool) ([]Need, error) {
 	if err := s.Validate(); err != nil {
@@ -70,7 +77,7 @@ func (p *Predictor) ModelNeeds(ctx context.Context, s Settings, measure bool) ([
 		response := fading.Response(0)
 		responses = append(responses, response[:])
 	}
-	needs := p.Needs(responses, s.Length, s.Width)
+	needs := p.needs(responses, s.Length, s.Width, lateEchoes(s.canonical().Model, s.Width))
 	for i, n := range needs {
 		if !measure || n.PredictedDB == nil {
 			continue
@@ -87,4 +94,29 @@ func (p *Predictor) ModelNeeds(ctx context.Context, s Settings, measure bool) ([
 		}
 	}
 	return needs, nil
+}
+
+// lateEchoes returns the share of a model's power that falls outside the guard
+// interval, with the FFT window at its best, and so interferes.
+func lateEchoes(m *channel.Model, w phy.Width) float64 {
+	const guard = ofdm.SymbolLen - ofdm.Size
+	delaysNs, powers := m.Profile()
+	delays := floats.ScaleTo(make([]float64, len(powers)), w.SampleRate()/1e9, delaysNs)
+	least := 1.0
+	for start := floats.Min(delays); start <= floats.Max(delays); start++ {
+		var lost float64
+		for i, delay := range delays {
+			kept := max(0, 1-max(0, start-delay, delay-start-guard)/ofdm.Size)
+			lost += powers[i] * (1 - kept*kept)
+		}
+		least = min(least, lost)
+	}
+	return least
+}
+
+// addInterference turns an SNR into the one that is left beside interference of
+// this share of the power. A negative share does the reverse, and gives +Inf where
+// no SNR is enough.
+func addInterference(snrDB, share float64) float64 {
+	return -10 * math.Log10(max(0, fromDB(-snrDB)+share*64/52))
 }

@@ -20,8 +20,8 @@ import (
 const predictorVersion = 1
 
 // Predictor gives a frame's chance of loss from the channel's response, without
-// sending it. It knows nothing of echoes that outlast the guard interval, of
-// change within a frame, or of a front end that it was not calibrated with.
+// sending it. A response tells it nothing of echoes that outlast the guard
+// interval, of change within a frame, or of the front end.
 type Predictor struct {
 	Version    int         `json:"version"`
 	Waterfalls []Waterfall `json:"waterfalls"` // one for each rate, slowest first

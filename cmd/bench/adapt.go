@@ -63,6 +63,9 @@ func (c adaptCmd) Run(ctx context.Context) error {
 	if s.Predictor, err = modelling.Predictor(c.Calibration); err != nil {
 		return err
 	}
+	if !c.Real {
+		modelling.WarnIfFast(os.Stderr, s.Model, "--real")
+	}
 	r, err := link.Adapt(ctx, s)
 	if err != nil {
 		return err
@@ -107,7 +110,9 @@ func (c predictCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.Model = config.Model
+		if s.Model = config.Model; !c.Check {
+			modelling.WarnIfFast(os.Stderr, s.Model, "--check")
+		}
 		if r.Rates, err = p.ModelNeeds(ctx, s, c.Check); err != nil {
 			return err
 		}

@@ -106,3 +106,11 @@ func WritePredictor(w io.Writer, p *link.Predictor) error {
 	}
 	return t.Flush()
 }
+
+// WarnIfFast says so if a model changes too much within a frame for a prediction
+// from one response, and names the flag that measures instead.
+func WarnIfFast(w io.Writer, m *channel.Model, flag string) {
+	if hz := m.DopplerHz(); hz > 200 {
+		fmt.Fprintf(w, "at a Doppler of %.0f Hz the channel changes within a frame, which costs more than is predicted; %s measures it\n", hz, flag)
+	}
+}
