@@ -36,12 +36,40 @@ type frameMeter struct {
 	clockWeight float64 // the inverse of the variance of clock
 }
 
-// measure reports false if the frame gives no finite result.
-func (m *frameMeter) measure(f *phy.Frame, sampleRate float64) bool {
+// SymbolsSent returns the number of DATA symbols in a frame's Waveform before its
+// power falls away. That is fewer than its length needs if the transmitter stopped
+// early.
+func SymbolsSent(f *phy.Frame) int {
+	symbols := f.Rate.Symbols(f.Length)
+	if f.Status == phy.OK || len(f.Waveform) < dataStart {
+		return symbols
+	}
+	quiet := variance(f.Waveform[longStart:longStart+2*ofdm.Size], 1) / 4
+	for l := range symbols {
+		start := dataStart + l*ofdm.SymbolLen
+		if start+ofdm.Size > len(f.Waveform) || variance(f.Waveform[start:start+ofdm.Size], 1) < quiet {
+			return l
+		}
+	}
+	return symbols
+}
+
+// variance returns the power, less DC, of one in every stride samples.
+func variance(x []complex64, stride int) float64 {
+	var sum complex128
+	var energy, count float64
+	for i := 0; i < len(x); i += stride {
+		sum, energy, count = sum+complex128(x[i]), energy+power(x[i]), count+1
+	}
+	return energy/count - real(sum*cmplx.Conj(sum))/(count*count)
+}
+
+// measure reports false if the frame's first symbols give no finite result.
+func (m *frameMeter) measure(f *phy.Frame, symbols int, sampleRate float64) bool {
 	m.waveform, m.carrier, m.clock, m.dc = f.Waveform, f.CFOHz/sampleRate, f.ClockPPM/1e6, 0
 	// Each pass refines the offsets for the next.
 	for range 3 {
-		m.pass(f.Rate.Symbols(f.Length), f.Rate.Scheme().Bits)
+		m.pass(symbols, f.Rate.Scheme().Bits)
 		if sum := m.errorPower + m.carrier + m.clock; math.IsNaN(sum) || math.IsInf(sum, 0) {
 			return false
 		}

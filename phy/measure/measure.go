@@ -53,10 +53,16 @@ type evmSum struct {
 // that it cannot use: cut off, not 802.11a, or with no Waveform.
 func (a *Analyzer) Add(f *phy.Frame) bool {
 	m := &a.meter
-	if f.Status != phy.OK && f.Status != phy.BadFCS || !f.Rate.Valid() || len(f.Waveform) < dataStart+ofdm.Size || !m.measure(f, a.Width.SampleRate()) {
+	if f.Status != phy.OK && f.Status != phy.BadFCS || !f.Rate.Valid() || len(f.Waveform) < dataStart+ofdm.Size {
 		return false
 	}
-	symbols := f.Rate.Symbols(f.Length)
+	symbols := SymbolsSent(f)
+	if symbols < f.Rate.Symbols(f.Length) {
+		symbols-- // the last may be only partly there
+	}
+	if symbols < 1 || !m.measure(f, symbols, a.Width.SampleRate()) {
+		return false
+	}
 	sum := &a.long[f.Rate]
 	if symbols < enoughSymbols {
 		sum = &a.short[f.Rate]

@@ -88,7 +88,11 @@ func eightBits(x []complex64) []complex64 {
 }
 
 func TestOurTransmitterPasses(t *testing.T) {
-	for _, r := range phy.Rates() {
+	rates := phy.Rates()
+	if testing.Short() {
+		rates = rates[7:]
+	}
+	for _, r := range rates {
 		x := transmit(r, 16)
 		wide := convert(x, 20e6, 80e6)
 		for _, c := range []struct {
@@ -164,6 +168,17 @@ func TestTheReceiversDCIsNotTheTransmittersFault(t *testing.T) {
 	got := checks(t, impair(transmit(phy.Rate54, 30), channel.Config{FrontEnd: channel.FrontEnd{CrystalPPM: 15, DCdBc: new(-5.0)}}), 20e6)
 	if *got["evm"].Value > -40 || *got["leakage"].Value > -40 || !strings.HasSuffix(got["leakage"].Note, "-5.0 dB") {
 		t.Errorf("EVM is %.1f dB and leakage %.1f dB", *got["evm"].Value, *got["leakage"].Value)
+	}
+}
+
+func TestSymbolsThatWereNotSentAreLeftOut(t *testing.T) {
+	x := transmit(phy.Rate6, 30)
+	for end := len(x) - 200; end > 200; end -= (len(x) - 200) / 20 {
+		clear(x[end-350 : end+1])
+	}
+	got := checks(t, impair(x, channel.Config{SNRdB: new(40.0), FrontEnd: channel.FrontEnd{CFOHz: 518}}), 20e6)
+	if *got["evm"].Value > -38 || math.Abs(*got["frequency"].Value-0.1) > 0.005 {
+		t.Errorf("EVM is %.1f dB, and the frequency error %.3f ppm", *got["evm"].Value, *got["frequency"].Value)
 	}
 }
 

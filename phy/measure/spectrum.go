@@ -71,16 +71,11 @@ func levelIndex(dBFS float64) int {
 
 func (s *Spectrum) addStretch(x []complex64) {
 	// The level is that of the middle half, which the taper favours, less its DC.
-	var mean complex128
-	var energy, count float64
-	for i := len(x) / 4; i < 3*len(x)/4; i += 1 + len(x)/128 {
-		mean, energy, count = mean+complex128(x[i]), energy+power(x[i]), count+1
-	}
-	variance := energy/count - power(complex64(mean))/(count*count)
-	if !(variance > 0) || math.IsInf(variance, 0) {
+	level := variance(x[len(x)/4:3*len(x)/4], 1+len(x)/128)
+	if !(level > 0) || math.IsInf(level, 0) {
 		return
 	}
-	l := &s.levels[levelIndex(10*math.Log10(variance))]
+	l := &s.levels[levelIndex(10*math.Log10(level))]
 	if l.later--; l.later >= 0 {
 		return
 	}

@@ -250,6 +250,7 @@ func fuzzFile(f *testing.F, name string) {
 	put(f, filepath.Join(dir, "a.sigmf-data"), stored["cf64_le"])
 	f.Fuzz(func(t *testing.T, content string) {
 		put(t, filepath.Join(dir, name), content)
+		defer os.Remove(filepath.Join(dir, name))
 		r, err := iqfile.Open(filepath.Join(dir, name), iqfile.Config{})
 		if err != nil {
 			return

@@ -71,11 +71,12 @@ func (e Evidence) Explain() []string {
 	case !slices.ContainsFunc(x, func(v complex64) bool { return v != x[0] }):
 		return []string{"the input is silence, with every sample the same: check the radio's gain, and that the recording ran"}
 	}
-	if advice := e.findReading(x); advice != "" {
+	asRead, advice := e.findReading(x)
+	if advice != "" {
 		return []string{advice}
 	}
 	s := survey(x)
-	reasons := e.explainFrames()
+	reasons := e.explainFrames(asRead)
 	switch {
 	case s.wild > 0.01:
 		reasons = []string{fmt.Sprintf("%.0f%% of the values are not numbers or are absurdly large or small, so the format is likely wrong: pass another --format, such as cs16, cs8 or cu8", 100*s.wild)}
@@ -100,7 +101,7 @@ func (e Evidence) gainAdvice(verb string) string {
 }
 
 // explainFrames accounts for the frames that were found.
-func (e Evidence) explainFrames() (reasons []string) {
+func (e Evidence) explainFrames(excerpt outcome) (reasons []string) {
 	t := e.Tally
 	bad, newer := t.ByStatus[phy.BadFCS], t.ByStatus[phy.NotLegacy]
 	if newer > 0 {
@@ -114,6 +115,8 @@ func (e Evidence) explainFrames() (reasons []string) {
 	case bad == 0:
 	case t.tooShort == bad:
 		reasons = append(reasons, "the frames are too short to hold an FCS")
+	case 2*excerpt.cutShort > excerpt.clear:
+		reasons = append(reasons, "the bursts end before the length that their SIGNAL field gives: the transmitter stops early, or the recording has parts cut out")
 	case snr < needed+6:
 		reasons = append(reasons, fmt.Sprintf("the frames are too weak: their SNR is %.1f dB, and their rate needs about %.0f dB, or more with multipath. Move closer, send at a lower rate, or %s", snr, needed, e.gainAdvice("raise")))
 	default:
@@ -136,9 +139,9 @@ func (e Evidence) explainNoFrames(s signal) string {
 		return "the input is near silence, within two counts of the converter: " + e.gainAdvice("raise")
 	case !strings.HasPrefix(e.Datatype, "cf") && s.dBFS > -3 && !e.Radio:
 		return "the values fill the whole range at random, so the format or byte order is likely wrong: pass another --format, such as cf32 or ci16_be"
-	case e.Stats.Preambles > 0 && s.bursty:
-		return fmt.Sprintf("found %s but no valid SIGNAL field: the bursts are damaged, too weak or not 802.11a", cli.Count(e.Stats.Preambles, "likely preamble"))
-	case e.Stats.Preambles > 0 && !s.shaped:
+	case e.Stats.Preambles > 0 && (s.bursty || s.shaped):
+		return fmt.Sprintf("found %s but no valid SIGNAL field: the symbol after the preamble is missing, damaged, too weak or not 802.11a", cli.Count(e.Stats.Preambles, "likely preamble"))
+	case e.Stats.Preambles > 0:
 		return fmt.Sprintf("found %s but no readable SIGNAL field, so the frames are too weak: move closer, or %s", cli.Count(e.Stats.Preambles, "likely preamble"), e.gainAdvice("raise"))
 	case s.shaped || s.bursty:
 		return fmt.Sprintf("there is a signal at %.0f dBFS, but no 802.11a frame in it at %g MS/s or at the other usual rates: check --sample-rate, --width and --format. A recording narrower than its channel cannot be decoded", s.dBFS, e.SampleRate/1e6)

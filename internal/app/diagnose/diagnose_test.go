@@ -68,9 +68,19 @@ func Example() {
 
 func TestExplain(t *testing.T) {
 	good, idle := noisy(frames(phy.Rate54, true), 0.003), make([]complex64, 20_000)
-	at := func(rate, shift float64) []complex64 {
+	noFCS := noisy(frames(phy.Rate12, false), 0.003)
+	// blanked returns good with some of each frame left out.
+	blanked := func(from, to int) []complex64 {
+		return noisy(mapped(good, func(i int, v complex64) complex64 {
+			if i %= len(good) / 3; i >= from && i < to {
+				return 0
+			}
+			return v
+		}), 0.003)
+	}
+	at := func(x []complex64, rate, shift float64) []complex64 {
 		r, _ := resample.New(resample.Config{InRate: 20e6, OutRate: rate, Shift: shift})
-		return noisy(r.Flush(r.Process(nil, good)), 0.003)
+		return noisy(r.Flush(r.Process(nil, x)), 0.003)
 	}
 	misread := func(x []complex64, is, as string) []complex64 { return decode(encode(x, is), as) }
 	limit := func(v float32) float32 { return min(max(8*v, -1), 1) }
@@ -88,7 +98,10 @@ func TestExplain(t *testing.T) {
 		{want: "clipping: lower --lna-gain", x: mapped(good, func(_ int, v complex64) complex64 { return complex(limit(real(v)), limit(imag(v))) }), e: Evidence{Radio: true}},
 		{want: "real-valued", x: mapped(good, func(_ int, v complex64) complex64 { return complex(real(v), 0) })},
 		{want: "too weak", x: noisy(good, 0.06)},
-		{want: "strong", x: noisy(frames(phy.Rate12, false), 0.003)},
+		{want: "sent without a valid one", x: noFCS},
+		{want: "pass --sample-rate 25e6. An excerpt then gives 3 strong frames", x: at(noFCS, 25e6, 0)},
+		{want: "end before the length", x: blanked(1300, 2000)},
+		{want: "no valid SIGNAL", x: blanked(320, 2000)},
 		{want: "middle of a frame", x: good[:1000]},
 		{want: "shorter than any frame", x: good[:200]},
 		{want: "pass --swap-iq.", x: slices.Concat(noisy(make([]complex64, 3*excerptLen), 0.003), swapped(good))},
@@ -96,10 +109,13 @@ func TestExplain(t *testing.T) {
 		{want: "pass --format cs8.", x: misread(good, "cs8", "cu8"), e: Evidence{Datatype: "cu8"}},
 		{want: "pass --format cf32.", x: misread(good, "cf32", "cs8"), e: Evidence{Datatype: "ci8"}},
 		{want: "format is likely wrong", x: misread(noisy(idle, 0.01), "cs16", "cf32")},
-		{want: "pass --sample-rate 30.72e6.", x: at(30.72e6, 0)},
-		{want: "pass --width 10.", x: at(40e6, 0), e: Evidence{RateGiven: true}},
-		{want: "pass --format cs16 --swap-iq --sample-rate 50e6 --offset -12e6.", x: misread(swapped(at(50e6, -12e6)), "cs16", "cf32")},
+		{want: "pass --sample-rate 30.72e6.", x: at(good, 30.72e6, 0)},
+		{want: "pass --width 10.", x: at(good, 40e6, 0), e: Evidence{RateGiven: true}},
+		{want: "pass --format cs16 --swap-iq --sample-rate 50e6 --offset -12e6.", x: misread(swapped(at(good, 50e6, -12e6)), "cs16", "cf32")},
 	} {
+		if testing.Short() && len(c.x) > 10_000 {
+			continue
+		}
 		if got := explain(c.x, c.e); !strings.Contains(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}

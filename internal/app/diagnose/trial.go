@@ -27,14 +27,27 @@ type reading struct {
 // commonRatios are the usual sample rates of SDRs, over 20 MHz.
 var commonRatios = []float64{1, 1.1, 1.152, 1.2, 1.25, 1.44, 1.5, 1.536, 1.6, 5.0 / 3, 2, 2.2, 2.304, 2.5, 2.8, 3, 3.072, 4, 5, 6.144, 8, 10}
 
-// findReading decodes the excerpts in other ways, and returns advice if one of
-// them gives a frame with a good FCS.
-func (e Evidence) findReading(x []complex64) (advice string) {
+// clearSNR is an SNR, in dB, that a frame found by chance does not have.
+const clearSNR = 6
+
+// An outcome is what the excerpts give under one reading.
+type outcome struct {
+	reading
+	good, clear int     // frames with a good FCS, and others over clearSNR
+	cutShort    int     // clear frames that end before their length
+	snr         float64 // the best frame's
+}
+
+// findReading decodes the excerpts as they were read, and in other ways. It returns
+// advice if one of those gives a good FCS, or else the only clear frames.
+func (e Evidence) findReading(x []complex64) (asRead outcome, advice string) {
 	used := reading{formats[e.Datatype], e.SwapIQ, e.SampleRate / e.Width.SampleRate(), e.Offset / e.SampleRate}
-	receiver, err := phy.NewReceiver(phy.RxConfig{Width: e.Width, NoRepair: true})
+	receiver, err := phy.NewReceiver(phy.RxConfig{Width: e.Width, NoRepair: true, Detail: true})
 	if err != nil {
-		return ""
+		return asRead, ""
 	}
+	asRead = e.try(receiver, x, used)
+	var best outcome
 	versions := []version{{used.format, x}}
 	if used.format != "" && !e.Radio {
 		versions = append(versions, otherVersions(x, used.format)...)
@@ -51,14 +64,21 @@ func (e Evidence) findReading(x []complex64) (advice string) {
 					if r.format = v.format; r == used {
 						continue
 					}
-					if found, good := e.try(receiver, v.samples, r); good > 0 {
-						return e.advise(used, found, good)
+					found := e.try(receiver, v.samples, r)
+					if found.good > 0 {
+						return asRead, e.advise(used, found.reading, cli.Count(found.good, "good frame"))
+					}
+					if found.clear > 0 && found.snr > best.snr+1 {
+						best = found
 					}
 				}
 			}
 		}
 	}
-	return ""
+	if best.snr > asRead.snr+clearSNR {
+		advice = e.advise(used, best.reading, fmt.Sprintf("%s with a valid SIGNAL field, but no good FCS", cli.Count(best.clear, "strong frame")))
+	}
+	return asRead, advice
 }
 
 // likelyPlaces returns the rates and offsets at which a channel best fits the
@@ -122,30 +142,39 @@ func density(x []complex64) measure.Density {
 	return s.Density(math.Inf(-1))
 }
 
-// try returns r with its offset refined, and the number of good frames it gives.
-func (e Evidence) try(receiver *phy.Receiver, x []complex64, r reading) (reading, int) {
+// try decodes x under a reading, and refines its offset.
+func (e Evidence) try(receiver *phy.Receiver, x []complex64, r reading) outcome {
+	o := outcome{reading: r}
 	if r.swap {
 		x = slices.Clone(x)
 		kernel.SwapIQ(x)
 	}
 	resampler, err := resample.New(resample.Config{InRate: r.ratio, OutRate: 1, Shift: -r.offset * r.ratio})
 	if err != nil {
-		return r, 0
+		return o
 	}
 	var residuals []float64
 	for _, f := range receiver.Decode(resampler.Flush(resampler.Process(nil, x))) {
-		if f.Status == phy.OK {
-			residuals = append(residuals, f.CFOHz/e.Width.SampleRate()/r.ratio)
+		switch {
+		case f.Status == phy.OK:
+			o.good++
+		case f.SNRdB < clearSNR:
+			continue
+		default:
+			if o.clear++; f.Status == phy.BadFCS && measure.SymbolsSent(&f) < f.Rate.Symbols(f.Length) {
+				o.cutShort++
+			}
 		}
+		o.snr, residuals = max(o.snr, f.SNRdB), append(residuals, f.CFOHz/e.Width.SampleRate()/r.ratio)
 	}
 	if len(residuals) > 0 && r.offset != 0 {
-		r.offset += stat.Mean(residuals, nil)
+		o.offset += stat.Mean(residuals, nil)
 	}
-	return r, len(residuals)
+	return o
 }
 
 // advise names the faults, and the flags that turn the used reading into found.
-func (e Evidence) advise(used, found reading, good int) string {
+func (e Evidence) advise(used, found reading, result string) string {
 	var faults, flags []string
 	add := func(fault, flag string) { faults, flags = append(faults, fault), append(flags, flag) }
 	if found.format != used.format {
@@ -182,5 +211,5 @@ func (e Evidence) advise(used, found reading, good int) string {
 	if len(faults) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s: %s. An excerpt then gives %s", strings.Join(faults, "; "), advice, cli.Count(good, "good frame"))
+	return fmt.Sprintf("%s: %s. An excerpt then gives %s", strings.Join(faults, "; "), advice, result)
 }

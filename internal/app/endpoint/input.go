@@ -128,8 +128,8 @@ func (in *Input) openRecording() (err error) {
 	in.rateGiven, in.SampleRate = in.SampleRate != 0, cmp.Or(in.SampleRate, f.Width.SampleRate())
 	// A rate that a radio rounded is only a clock error.
 	if in.SampleRate < 0.9999*f.Width.SampleRate() {
-		return fmt.Errorf("%s: its sample rate, %g MS/s, is under the channel's width of %d MHz: pass a narrower --width, or --sample-rate if the file is wrong",
-			f.Endpoint, in.SampleRate/1e6, f.Width)
+		return fmt.Errorf("%s: its sample rate, %g MS/s, is under the channel's width of %d MHz: pass a wider recording, or --sample-rate if the file is wrong%s",
+			f.Endpoint, in.SampleRate/1e6, f.Width, tuning.Narrower(in.SampleRate))
 	}
 	// In a wide recording of known centre, a Wi-Fi channel's number finds it.
 	stored := in.recording.SegmentAt(0).Frequency

@@ -48,11 +48,23 @@ func (f Flags) Tuning() (sdr.Tuning, error) {
 	switch {
 	case err != nil:
 	case t.SampleRate != 0 && t.SampleRate < f.Width.SampleRate():
-		err = fmt.Errorf("--sample-rate %g Hz is under the channel's width: pass %ge6 or more, in Hz, or a narrower --width", t.SampleRate, f.Width.SampleRate()/1e6)
+		err = fmt.Errorf("--sample-rate %g Hz is under the channel's width: pass %ge6 or more, in Hz%s", t.SampleRate, f.Width.SampleRate()/1e6, Narrower(t.SampleRate))
 	case t.Frequency != 0 && t.Frequency < 1e6:
 		err = fmt.Errorf("--freq %g is in Hz: pass a value such as 5180e6 or 5180M", t.Frequency)
 	case f.WiFiChannel != nil:
 		t.Frequency, err = sdr.WiFiFrequency(*f.WiFiChannel)
 	}
 	return t, cli.Usage(err)
+}
+
+// Narrower returns the end of an error message: the widths that a sample rate
+// under 20 MS/s can hold, if any.
+func Narrower(sampleRate float64) string {
+	switch {
+	case sampleRate >= 10e6:
+		return ", or --width 10 or --width 5 for an 802.11p channel"
+	case sampleRate >= 5e6:
+		return ", or --width 5 for a 5 MHz channel"
+	}
+	return ""
 }
