@@ -72,6 +72,9 @@ func TestLabelsSpreadFromAFewRows(t *testing.T) {
 }
 
 func TestIntelDistancesAreToldApart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tuning on 2000 rows is slow without vector kernels")
+	}
 	var captures []Labelled
 	for _, distance := range []string{"5m", "40m", "100m"} {
 		set := succeed(csi.ReadFile(corpus.Path(t, "csi/intel5300_los_"+distance+".csv")))

@@ -116,7 +116,9 @@ func TestMovingPathsComeBack(t *testing.T) {
 		"two share a delay": {capture{seed: 5}, []MovingPath{{0, 0, 0}, {150, 50, -5}, {150, -30, -7}}},
 		"one":               {capture{seed: 6}, three[:1]},
 	} {
-		c.rows = 160
+		if c.rows = 160; testing.Short() {
+			c.rows = 64
+		}
 		m, err := MovingPaths(cleanedOf(t, planted(c.capture, c.paths)), MovingOptions{})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
