@@ -161,7 +161,7 @@ func soak(tb testing.TB, total int64) {
 	var read atomic.Int64
 	src := endless(samples, &read)
 	frames, done := make(chan phy.Frame, 64), make(chan error, 1)
-	repeats := max(total/period, 4)
+	repeats := total/period + 4
 	go func() {
 		done <- newReceiver(tb, phy.RxConfig{}).Run(context.Background(), readerFunc(func(dst []complex64) (int, error) {
 			if read.Load() == repeats*period {

@@ -109,7 +109,7 @@ func (e Evidence) explainFrames(excerpt outcome) (reasons []string) {
 		if bad == 0 {
 			only = "only "
 		}
-		reasons = append(reasons, fmt.Sprintf("there are %s802.11n or 802.11ac bursts (%d), whose data is not 802.11a and is not decoded", only, newer))
+		reasons = append(reasons, fmt.Sprintf("there are %s802.11n, ac or ax bursts (%d), whose data is not 802.11a and is not decoded", only, newer))
 	}
 	switch snr, needed := t.snr/float64(bad), t.needed/float64(bad); {
 	case bad == 0:

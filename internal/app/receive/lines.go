@@ -118,7 +118,7 @@ func appendText(dst []byte, h *endpoint.Heard, w phy.Width, brief bool) []byte {
 	case h.HasHeader:
 		dst = h.Header.Append(dst)
 	case h.Status == phy.NotLegacy:
-		dst = append(dst, "802.11n or ac"...)
+		dst = append(dst, "802.11n, ac or ax"...)
 	case brief && h.Status != phy.OK && len(h.PSDU) > briefLen:
 		dst = append(kernel.AppendHex(append(dst, "psdu "...), h.PSDU[:briefLen]), "..."...)
 	default:
