@@ -34,7 +34,7 @@ type rxPipeline struct {
 // interrupt a Read, so a source that may block must itself watch ctx.
 func (r *Receiver) Run(ctx context.Context, src SampleReader, frames chan<- Frame) error {
 	defer close(frames)
-	batches, arrays := 2*r.config.Workers+2, 2+r.config.Workers/2
+	batches, arrays := 4*r.config.Workers+4, 3+r.config.Workers/2
 	p := rxPipeline{
 		free: make(chan *rxBatch, batches), work: make(chan *rxBatch, batches), ordered: make(chan *rxBatch, batches),
 		arrays: make(chan []complex64, arrays),
