@@ -13,23 +13,9 @@ import (
 	"github.com/dot11a/dot11a/sdr/iqfile"
 )
 
-type mergeCmd struct {
-	Shards []string `arg:"" name:"shard" help:"The result of every shard, in any order."`
-	resultFlags
-}
+type mergeCmd struct{ sweep.MergeOptions }
 
 func (mergeCmd) Help() string { return "Example:\n\n  bench merge shard-*.csv -o whole.csv" }
-
-func (c mergeCmd) Run(ctx context.Context) error {
-	if err := c.check(c.Shards); err != nil {
-		return err
-	}
-	result, err := sweep.Merge(c.Shards, c.Output, c.Force)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(c.report(result), c.plot(ctx, result, 0))
-}
 
 type plotCmd struct {
 	Results []string `arg:"" name:"result" help:"Results of bench sweep, merge or link, or checkpoints."`

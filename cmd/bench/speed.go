@@ -8,14 +8,15 @@ import (
 
 	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/app/speed"
+	"github.com/dot11a/dot11a/internal/app/sweep"
 	"github.com/dot11a/dot11a/phy"
 )
 
 type speedCmd struct {
-	Rates  []float64     `placeholder:"MBPS" help:"Rates in Mb/s (default: all eight)."`
-	Length int           `default:"1000" help:"Bytes in each frame, FCS included."`
-	Time   time.Duration `default:"40ms" help:"Time spent on each figure. More gives steadier figures."`
-	Seed   uint64        `default:"1" help:"Seed of the frames and the noise."`
+	Rates  sweep.Values  `aliases:"rate" placeholder:"LIST" help:"Rates in Mb/s, such as 6,54 (default: all eight)."`
+	Length int           `default:"1000" placeholder:"BYTES" help:"Frame length, FCS included (default ${default})."`
+	Time   time.Duration `default:"40ms" placeholder:"T" help:"Time spent on each figure (default ${default}). More gives steadier figures."`
+	Seed   uint64        `default:"1" placeholder:"N" help:"Seed of the frames and the noise (default ${default})."`
 	JSON   bool          `help:"Print one JSON object."`
 }
 

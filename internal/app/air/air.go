@@ -5,6 +5,7 @@ package air
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/dot11a/dot11a/channel"
@@ -47,6 +48,8 @@ func (f Flags) Config(w phy.Width) (channel.Config, error) {
 	if err != nil {
 		if errors.Is(err, channel.ErrNoModel) {
 			err = cli.Usagef("--channel: %w", err)
+		} else if strings.EqualFold(filepath.Ext(f.Channel), ".csv") {
+			err = cli.Usagef("--channel takes a model, and %s is not one: from CSI, bench model fit %[1]s -o MODEL.json makes it", f.Channel)
 		}
 		return channel.Config{}, err
 	}

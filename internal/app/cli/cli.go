@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -86,6 +87,10 @@ func Main[G any](name, description string, grammar *G, options ...kong.Option) {
 		kong.Vars{"version": fmt.Sprintf("%s %s (%s/%s, %s kernels)", name, Version(), runtime.GOOS, runtime.GOARCH, kernel.Active())},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.BindFor(ctx),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeWhole)),
+		kong.KindMapper(reflect.Int64, kong.MapperFunc(decodeWhole)),
+		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeWhole)),
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeTime)),
 	}, options...)...)
 	os.Exit(report(os.Stderr, name, run(parser, os.Args[1:])))
 }
@@ -96,9 +101,12 @@ func run(parser *kong.Kong, args []string) error {
 		parser.Exit = func(int) { os.Exit(exitUsage) }
 		args = []string{"--help"}
 	}
+	if args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
 	command, err := parser.Parse(joinNegatives(args))
 	if err != nil {
-		return Usagef("%w (see --help)", err)
+		return Usagef("%w (see %s --help)", err, commandOf(parser, err))
 	}
 	if err := kernel.Err(); err != nil {
 		return Usage(err)
@@ -107,6 +115,14 @@ func run(parser *kong.Kong, args []string) error {
 		return err
 	}
 	return stdout.failure()
+}
+
+// commandOf returns the command that parsing had reached when it failed.
+func commandOf(parser *kong.Kong, err error) string {
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
+		return failed.Context.Selected().FullPath()
+	}
+	return parser.Model.Name
 }
 
 // joinNegatives turns "--snr -2" into "--snr=-2". No flag starts with a digit,

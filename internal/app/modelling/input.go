@@ -1,5 +1,6 @@
-// Package modelling is what the "bench model" commands share: opening their input,
-// saving their models, and putting their results into words.
+// Package modelling is the commands "bench model", "adapt", "predict" and
+// "calibrate": opening their input, saving their models, and putting their results
+// into words.
 package modelling
 
 import (

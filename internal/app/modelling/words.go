@@ -29,7 +29,7 @@ func WriteFit(w io.Writer, r *fit.Report) error {
 		}
 		return !unknown
 	}
-	t.line("rows", "%d of %d subcarriers over %.4g s; %d more dropped", r.Rows, r.Subcarriers, r.DurationS, r.Dropped)
+	t.line("rows", "%d, each of %d subcarriers, over %.4g s; %d more dropped", r.Rows, r.Subcarriers, r.DurationS, r.Dropped)
 	if r.Level == fit.LevelAGC {
 		t.line("level", "set by the radio's gain control, so fading of the whole band is hidden and K may be too high")
 	}

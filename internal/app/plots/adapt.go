@@ -13,7 +13,7 @@ import (
 // Needs draws each rate's predicted PER, and its measured points.
 func Needs(title string, needs []link.Need) Sheet {
 	const floor = 1e-3
-	s, p := Sheet{Title: title, Width: 500}, New("", "SNR, dB", "PER")
+	s, p := Sheet{Title: title, Width: 500}, New("", "SNR (dB)", "PER")
 	for i, n := range needs {
 		Line(p, "", Color(i), n.SNRs, series(len(n.PERs), func(j int) float64 { return max(n.PERs[j], floor/100) }))
 		points := slices.DeleteFunc(slices.Clone(n.Points), func(p link.Point) bool { return p.PER < floor })
@@ -36,9 +36,9 @@ func Contest(title string, settings link.AdaptSettings, c *link.Contest) Sheet {
 		scored, s.Notes[0] = c.Real, s.Notes[0]+"; scored through the real PHY"
 	}
 	bars := New("Goodput", "", "Mb/s")
-	learning := New("Learning; scoring starts at the dashes", "Time, s", "Goodput, % of the oracle's")
-	choices := New("Rates chosen; grey dots are Q-learning's losses", "Time, s", "Mb/s")
-	level := New("The channel", "Time, s", "SNR, dB")
+	learning := New("Learning; scoring starts at the dashes", "Time (s)", "Goodput (% of the oracle's)")
+	choices := New("Rates chosen; grey dots are Q-learning's losses", "Time (s)", "Mb/s")
+	level := New("The channel", "Time (s)", "SNR (dB)")
 	var names []string
 	for i, p := range scored {
 		names = append(names, p.Controller)

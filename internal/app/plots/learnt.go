@@ -60,7 +60,7 @@ func named(a *plot.Axis, names []string) {
 // States draws the states of a channel.
 func States(title string, set *csi.Set, r *fit.States) Sheet {
 	s := Sheet{Title: title}
-	level := New("The first rows", "Row", "Level, dB")
+	level := New("The first rows", "Row", "Level (dB)")
 	byLabel(level, len(r.States), min(len(r.Labels), 2000), func(i int) (int, float64, float64) {
 		return r.Labels[i], float64(i + 1), 10 * math.Log10(cmat.Energy(set.Rows[i])/float64(len(set.Subcarriers)))
 	})
@@ -72,7 +72,7 @@ func States(title string, set *csi.Set, r *fit.States) Sheet {
 			return r.Labels[i*r.MapEvery], r.Map.At(i, 0), r.Map.At(i, 1)
 		})
 	}
-	response := New("Mean response", "Frequency, MHz", "Power, dB")
+	response := New("Mean response", "Frequency (MHz)", "Power (dB)")
 	for i, state := range r.States {
 		Line(response, "", Color(i), scaled(set.Frequencies(), 1e-6), state.Response)
 		s.Legend = append(s.Legend, swatch(fmt.Sprintf("%d: %.0f%%, %.0f ns", i, 100*state.Share, state.RMSDelayNs), i))
@@ -87,7 +87,7 @@ func States(title string, set *csi.Set, r *fit.States) Sheet {
 
 // Motion draws paths by delay and Doppler shift.
 func Motion(title string, r *fit.Motion) Sheet {
-	paths := New("Paths, against the strongest", "Delay, ns", "Doppler shift, Hz")
+	paths := New("Paths, against the strongest", "Delay (ns)", "Doppler shift (Hz)")
 	for i, p := range r.Paths {
 		Dots(paths, "", Color(i), []float64{p.DelayNs}, []float64{p.DopplerHz}).Radius = vg.Length(max(2, 8+p.GainDB/4))
 		write(paths, p.DelayNs, p.DopplerHz, fmt.Sprintf("%.1f dB", p.GainDB)).Offset.Y = 15
@@ -96,7 +96,7 @@ func Motion(title string, r *fit.Motion) Sheet {
 		margin := max((a.Max-a.Min)/6, 5)
 		a.Min, a.Max = a.Min-margin, a.Max+margin
 	}
-	trace := New("The middle subcarrier, against its row", "Time, s", "Power, dB")
+	trace := New("The middle subcarrier, against its row", "Time (s)", "Power (dB)")
 	from := max(0, len(r.Times)-250)
 	Dots(trace, "measured", Color(0), r.Times[from:], r.Measured[from:]).Radius = 1.2
 	Line(trace, "paths", Color(1), r.Times[from:], r.Fitted[from:]).Width = 0.8
@@ -124,14 +124,14 @@ func Parts(title string, times []float64, clusters *fit.Scatterers, movers *fit.
 	}
 	numbers := []string{"1", "2", "3", "4", "5", "6", "7", "8"}
 
-	profiles, powers := New("Clusters of scatterers", "Delay, ns", "Share of the power"), New("Their power", "Row", "Cluster")
+	profiles, powers := New("Clusters of scatterers", "Delay (ns)", "Share of the power"), New("Their power", "Row", "Cluster")
 	for i, c := range clusters.Clusters {
 		Line(profiles, numbers[i], Color(i), clusters.DelaysNs, scaled(c.Profile, c.Share))
 		lane(powers, i, c.Power[:n])
 	}
 	named(&powers.Y, numbers[:len(clusters.Clusters)])
 
-	spectra, signals := New("Movers", "Doppler shift, Hz", "dB against each one's peak"), New("Their gain, real part", "Row", "Mover")
+	spectra, signals := New("Movers", "Doppler shift (Hz)", "dB against each one's peak"), New("Their gain, real part", "Row", "Mover")
 	for i, m := range movers.Sources {
 		lane(signals, i, series(n, func(j int) float64 { return real(m.Signal[j]) }))
 		if m.Spectrum == nil {

@@ -47,18 +47,6 @@ func (v *Values) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Count is a whole number, which may be written as 1e6.
-type Count int64
-
-// UnmarshalText reads the number.
-func (c *Count) UnmarshalText(text []byte) error {
-	x, err := strconv.ParseFloat(string(text), 64)
-	if *c = Count(x); err != nil || !(math.Abs(x) < 1e18) || float64(*c) != x {
-		return fmt.Errorf("%q is not a whole number", text)
-	}
-	return nil
-}
-
 // The stopping rules of a sweep that is given no count of frames.
 const (
 	defaultErrors = 100

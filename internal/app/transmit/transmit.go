@@ -38,7 +38,7 @@ type Options struct {
 	Rate   *float64 `placeholder:"MBPS" help:"6, 9, 12, 18, 24, 36, 48 or 54; half that at --width 10, a quarter at 5. Default: the lowest."`
 	PSDU   string   `name:"psdu" xor:"what" placeholder:"HEXFILE" help:"Send each line of this file, in hex, verbatim."`
 	Data   string   `xor:"what" placeholder:"FILE" help:"Send a file in numbered data frames, for rx --data."`
-	Frames *int     `xor:"what" placeholder:"N" help:"Send N frames of random data."`
+	Frames *int     `xor:"what" placeholder:"N" help:"Send N frames of random data. Default: one, except on a radio."`
 	Beacon *string  `xor:"what" placeholder:"SSID" help:"Send a beacon."`
 	Length *int     `placeholder:"BYTES" help:"Frame length for --frames and --data, FCS included (default 1000)."`
 
@@ -47,7 +47,7 @@ type Options struct {
 	Interval      time.Duration `placeholder:"T" help:"Time from one repeat's start to the next, such as 100ms."`
 	ScramblerSeed *int          `placeholder:"1..127" help:"The scrambler's first state. Default: it changes from frame to frame."`
 	Level         *float64      `placeholder:"DBFS" help:"Mean frame power (default -12, and lower where noise or fading would clip)."`
-	Seed          uint64        `placeholder:"N" help:"Seed of all that is random."`
+	Seed          uint64        `placeholder:"N" help:"Seed of all that is random (default 0)."`
 
 	endpoint.OutputFlags `embed:""`
 
@@ -239,8 +239,10 @@ func (o Options) script() (Script, error) {
 		return listed(psdus), err
 	case o.Data != "":
 		return fileScript(o.Data, length)
+	case !radio.Is(o.Output):
+		return CheckedRandom(1, length, o.Seed)
 	}
-	return Script{}, cli.Usagef("say what to send: --frames N, --psdu HEXFILE, --data FILE or --beacon SSID")
+	return Script{}, cli.Usagef("say what to send on the air: --frames N, --psdu HEXFILE, --data FILE or --beacon SSID")
 }
 
 // CheckedRandom is Random for the values of --frames and --length.

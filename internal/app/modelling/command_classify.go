@@ -1,4 +1,4 @@
-package main
+package modelling
 
 import (
 	"context"
@@ -7,11 +7,11 @@ import (
 	"github.com/dot11a/dot11a/analysis/learn"
 	"github.com/dot11a/dot11a/channel/fit"
 	"github.com/dot11a/dot11a/internal/app/cli"
-	"github.com/dot11a/dot11a/internal/app/modelling"
 	"github.com/dot11a/dot11a/internal/app/plots"
 )
 
-type classifyCmd struct {
+// ClassifyOptions is the flags of "bench model classify".
+type ClassifyOptions struct {
 	Files      []string     `arg:"" optional:"" name:"csi" sep:"none" help:"The CSI file whose rows to label, or - for standard input. Without it, the result is the held-out score."`
 	Train      []string     `placeholder:"LABEL=CSI.csv" sep:"none" help:"A capture whose rows all have this label. Give one or more for each label."`
 	Output     string       `short:"o" placeholder:"CLASSIFIER.json" help:"Save the trained classifier."`
@@ -24,16 +24,11 @@ type classifyCmd struct {
 	JSON       bool         `help:"Print a JSON object for each row, or one for the score if there are no rows to label."`
 }
 
-func (classifyCmd) Help() string {
-	return "Examples:\n\n  bench model classify --train hall=hall.csv --train office=office.csv unknown.csv\n" +
-		"  bench model classify --train hall=hall.csv --train office=office.csv -o rooms.json\n" +
-		"  bench model classify --classifier rooms.json unknown.csv --json"
-}
+// Run runs the command, and prints its result.
+func (c ClassifyOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
 
-func (c classifyCmd) Run(ctx context.Context) error { return modelling.Interruptible(ctx, c.run) }
-
-func (c classifyCmd) run() error {
-	job := modelling.Classification{
+func (c ClassifyOptions) run() error {
+	job := Classification{
 		Train: c.Train, Files: c.Files, Load: c.Classifier, Save: c.Output, Plot: c.Plot, Method: c.Method,
 		Options: fit.ClassifyOptions{Kernel: c.Kernel, UseLevel: c.UseLevel, Seed: c.Seed},
 	}
@@ -41,12 +36,12 @@ func (c classifyCmd) run() error {
 	if err != nil {
 		return err
 	}
-	sheet := func() plots.Sheet { return plots.Classes(r.File, r.Assessment, r.Names, r.Labels) }
+	sheet := func() plots.Sheet { return plots.Classes(title(r.File), r.Assessment, r.Names, r.Labels) }
 	if r.Labels == nil {
-		return show(reportFlags{c.Plot, c.JSON}, r.Assessment, modelling.WriteAssessment, sheet)
+		return show(reportFlags{c.Plot, c.JSON}, r.Assessment, WriteAssessment, sheet)
 	}
 	if r.Assessment != nil {
-		_ = modelling.WriteAssessment(os.Stderr, r.Assessment) // only a summary
+		_ = WriteAssessment(os.Stderr, r.Assessment) // only a summary
 	}
 	if err := r.Write(cli.Stdout, c.JSON); err != nil || c.Plot == "" {
 		return err
