@@ -76,7 +76,7 @@ func TestSlowConsumerStopsTheSourceAndCancelStopsAll(t *testing.T) {
 		frames, done := make(chan phy.Frame), make(chan error)
 		go func() { done <- newReceiver(t, phy.RxConfig{Workers: 3}).Run(ctx, endless(samples, &read), frames) }()
 		<-frames
-		synctest.Wait() // returns only once every goroutine is blocked
+		synctest.Wait()                  // returns only once every goroutine is blocked
 		if n := read.Load(); n > 4<<17 { // four buffers
 			t.Errorf("read %d samples ahead of the consumer", n)
 		}
