@@ -60,6 +60,8 @@ const (
 	background, rivals = span + 1, 5
 	// Samples that are needed before and after the end of a window.
 	lookback, lookahead = (background + span) * block, 320
+	// farthest is how far the long training field can move a candidate's start.
+	farthest = 2 * size
 	// chunk is the number of windows computed at a time.
 	chunk = 512
 )
@@ -103,7 +105,8 @@ func (d *Detector) Reset() {
 }
 
 // Oldest returns the index of the first sample that the detector still needs.
-func (d *Detector) Oldest() int64 { return max(d.next*block-lookback, 0) }
+// No preamble that is yet to be found starts before it.
+func (d *Detector) Oldest() int64 { return max(d.next*block-lookback-farthest, 0) }
 
 // Occupy tells the detector that p, the last preamble, begins a frame of this
 // many samples.

@@ -42,8 +42,9 @@ func (e Estimator) MarshalText() ([]byte, error) { return []byte(e.String()), ni
 
 // UnmarshalText reads a name that String returns.
 func (e *Estimator) UnmarshalText(text []byte) error {
-	for _, *e = range []Estimator{LeastSquares, Adaptive} {
-		if strings.EqualFold(string(text), e.String()) {
+	for _, named := range []Estimator{LeastSquares, Adaptive} {
+		if strings.EqualFold(string(text), named.String()) {
+			*e = named
 			return nil
 		}
 	}
