@@ -1,6 +1,10 @@
 package channel
 
-import "math"
+import (
+	"math"
+
+	"github.com/dot11a/dot11a/internal/decibel"
+)
 
 // amplifier is Rapp's model: y = x / (1 + (|x|/A)^2p)^(1/2p). It looks its gain
 // up by the leading bits of |x/A|² as a float32, which space it in octaves.
@@ -23,10 +27,10 @@ func newAmplifier(power, backoffDB, p float64) *amplifier {
 	const step = 1.0 / 64
 	kept := 0.0
 	for u := step / 2; u < 16; u += step {
-		g := gain(u / fromDB(backoffDB))
+		g := gain(u / decibel.Power(backoffDB))
 		kept += u * g * g * math.Exp(-u) * step
 	}
-	a := &amplifier{perSaturation: float32(1 / (power * fromDB(backoffDB)))}
+	a := &amplifier{perSaturation: float32(1 / (power * decibel.Power(backoffDB)))}
 	for i := range math.Float32bits(math.MaxFloat32) >> amplifierShift {
 		a.gains[i] = float32(gain(float64(math.Float32frombits(i<<amplifierShift))) / math.Sqrt(kept))
 	}

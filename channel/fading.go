@@ -7,6 +7,8 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/internal/random"
 	"github.com/dot11a/dot11a/phy"
@@ -74,10 +76,10 @@ func NewFading(m *Model, w phy.Width, seed uint64) (*Fading, error) {
 	f := &Fading{seed: seed, shares: shares, rays: make([]raySet, len(states))}
 	mean := 0.0
 	for i, s := range states {
-		mean += shares[i] * fromDB(s.GainDB)
+		mean += shares[i] * decibel.Power(s.GainDB)
 	}
 	for _, s := range states {
-		paths, err := newPaths(s.Model.taps(), w, fromDB(s.GainDB)/mean)
+		paths, err := newPaths(s.Model.taps(), w, decibel.Power(s.GainDB)/mean)
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +126,7 @@ func newPaths(taps []Tap, w phy.Width, gain float64) ([]path, error) {
 	}
 	for _, response := range groups {
 		for _, h := range response {
-			power += abs2(h) / 52
+			power += cmat.Abs2(h) / 52
 		}
 	}
 	if power < 1e-8*sum {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/dot11a/dot11a/internal/cmat"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
 
@@ -30,9 +31,9 @@ func TestDrawsHaveTheProfile(t *testing.T) {
 		for i := range uint64(draws) {
 			f.Draw(i)
 			for tap, g := range f.Gains(nil, 0) {
-				powers[tap] += abs2(g) / draws
+				powers[tap] += cmat.Abs2(g) / draws
 			}
-			gain += abs2(f.Response(0)[i%52]) / draws
+			gain += cmat.Abs2(f.Response(0)[i%52]) / draws
 		}
 		delays, _ := m.Profile()
 		near(t, name+" delay spread", stat.PopStdDev(delays, powers), delaySpreads[name], 0.03*delaySpreads[name])
@@ -55,7 +56,7 @@ func TestTapDistribution(t *testing.T) {
 				if fresh {
 					f.Draw(uint64(i))
 				}
-				powers[i] = abs2(f.Gains(nil, 0.37*float64(i))[0])
+				powers[i] = cmat.Abs2(f.Gains(nil, 0.37*float64(i))[0])
 			}
 			slices.Sort(powers)
 			for i := 40; i < n; i += 390 {
@@ -113,7 +114,7 @@ func TestStateSpaceHasItsTransferFunction(t *testing.T) {
 	power := 0.0
 	for k, bin := range ofdm.UsedBins {
 		want[k] = 1 + 2i/(cmplx.Rect(1, 2*math.Pi*float64(bin-ofdm.Centre)/64)-(0.3+0.4i))
-		power += abs2(want[k]) / 52
+		power += cmat.Abs2(want[k]) / 52
 	}
 	for k, h := range newFading(t, m).Response(0) {
 		near(t, "error", cmplx.Abs(h-want[k]/complex(math.Sqrt(power), 0)), 0, 1e-3)
@@ -129,7 +130,7 @@ func TestMarkovSwitching(t *testing.T) {
 	for i := range states {
 		states[i] = f.State(float64(i) / 1000)
 		steps[states[max(i-1, 0)]][states[i]]++
-		power[states[i]] += abs2(f.Response(float64(i) / 1000)[i%52])
+		power[states[i]] += cmat.Abs2(f.Response(float64(i) / 1000)[i%52])
 	}
 	stays := [2]float64{steps[0][0] + steps[0][1], steps[1][0] + steps[1][1]}
 	near(t, "P(0 to 1)", steps[0][1]/stays[0], 0.1, 0.01)

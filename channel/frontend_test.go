@@ -6,6 +6,9 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 func TestOffsetsMoveATone(t *testing.T) {
@@ -22,7 +25,7 @@ func TestOffsetsMoveATone(t *testing.T) {
 		y := through(t, Config{FrontEnd: c.faults}, carrier(hz, 50000))
 		near(t, fmt.Sprintf("%+v: length", c.faults), float64(len(y)), 50000/(1+c.ppm/1e6), 2)
 		y = y[20 : len(y)-20]
-		rest := meanPower(y) - abs2(component(y, hz*(1+c.ppm/1e6)+c.cfo))
+		rest := meanPower(y) - cmat.Abs2(component(y, hz*(1+c.ppm/1e6)+c.cfo))
 		if toDB(rest) > -48 {
 			t.Errorf("%+v: %.1f dB is not at the right frequency", c.faults, toDB(rest))
 		}
@@ -60,7 +63,7 @@ func TestDCToneAndImage(t *testing.T) {
 	x := carrier(1e6, 2000)
 	level := func(f FrontEnd, hz float64) float64 {
 		y := through(t, Config{FrontEnd: f}, x)
-		return toDB(abs2(component(y, hz) / component(y, 1e6)))
+		return toDB(cmat.Abs2(component(y, hz) / component(y, 1e6)))
 	}
 	near(t, "DC", level(FrontEnd{DCdBc: new(-5.0), LevelDBFS: new(-20.0)}, 0), -5, 0.01)
 	near(t, "tone", level(FrontEnd{ToneDBc: new(-3.0), ToneHz: 3.3e6}, 3.3e6), -3, 0.01)
@@ -82,7 +85,7 @@ func TestRappAmplifier(t *testing.T) {
 		y := through(t, Config{FrontEnd: FrontEnd{BackoffDB: new(3.0), Smoothness: p}}, x)
 		near(t, "power kept", meanPower(y[2:]), 1, 0.02)
 		for i, v := range x[:200] {
-			want := complex128(v*y[0]/x[0]) * complex(math.Pow(1+math.Pow(abs2(complex128(v))/fromDB(3), p), -1/(2*p)), 0)
+			want := complex128(v*y[0]/x[0]) * complex(math.Pow(1+math.Pow(cmat.Abs2(complex128(v))/decibel.Power(3), p), -1/(2*p)), 0)
 			near(t, "error", cmplx.Abs(complex128(y[i])-want), 0, 5e-4)
 		}
 	}

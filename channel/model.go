@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // Limits on a Model.
@@ -45,18 +47,16 @@ type Tap struct {
 
 // powers returns the linear powers of the direct and the scattered part.
 func (t Tap) powers() (direct, scattered float64) {
-	p := fromDB(t.PowerDB)
+	p := decibel.Power(t.PowerDB)
 	switch {
 	case t.Fixed:
 		return p, 0
 	case t.KdB == nil:
 		return 0, p
 	}
-	k := fromDB(*t.KdB)
+	k := decibel.Power(*t.KdB)
 	return p * k / (k + 1), p / (k + 1)
 }
-
-func fromDB(dB float64) float64 { return math.Pow(10, dB/10) }
 
 // Validate returns an error that names the first field that is wrong.
 func (m *Model) Validate() error {
@@ -140,12 +140,12 @@ func (m *Model) Profile() (delaysNs, powers []float64) {
 	for i, s := range states {
 		taps, sum := s.Model.taps(), 0.0
 		for _, t := range taps {
-			sum += fromDB(t.PowerDB)
+			sum += decibel.Power(t.PowerDB)
 		}
-		weight := shares[i] * fromDB(s.GainDB)
+		weight := shares[i] * decibel.Power(s.GainDB)
 		total += weight
 		for _, t := range taps {
-			delaysNs, powers = append(delaysNs, t.DelayNs), append(powers, weight*fromDB(t.PowerDB)/sum)
+			delaysNs, powers = append(delaysNs, t.DelayNs), append(powers, weight*decibel.Power(t.PowerDB)/sum)
 		}
 	}
 	for i := range powers {

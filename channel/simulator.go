@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dot11a/dot11a/analysis/resample"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/random"
 	"github.com/dot11a/dot11a/phy"
 )
@@ -69,7 +70,7 @@ func New(c Config) (*Simulator, error) {
 	); err != nil {
 		return nil, err
 	}
-	s := &Simulator{config: c, power: fromDB(*cmp.Or(c.SignalDBFS, new(float64(phy.DefaultLevel))))}
+	s := &Simulator{config: c, power: decibel.Power(*cmp.Or(c.SignalDBFS, new(float64(phy.DefaultLevel))))}
 	s.multipath = newMultipath(fading, c.Width.SampleRate())
 	if f := c.FrontEnd; f.BackoffDB != nil {
 		s.amplifier = newAmplifier(s.power, *f.BackoffDB, cmp.Or(f.Smoothness, 3))
@@ -82,7 +83,9 @@ func New(c Config) (*Simulator, error) {
 }
 
 // SetSNR changes the noise in the output from here on. +Inf turns it off.
-func (s *Simulator) SetSNR(dB float64) { s.tuner.noise = float32(math.Sqrt(s.power / fromDB(dB))) }
+func (s *Simulator) SetSNR(dB float64) {
+	s.tuner.noise = float32(math.Sqrt(s.power / decibel.Power(dB)))
+}
 
 // restart begins stream number index, at a time of the fading.
 func (s *Simulator) restart(index uint64, t float64) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 )
 
@@ -48,7 +50,7 @@ func component(y []complex64, hz float64) (sum complex128) {
 
 func meanPower(y []complex64) (p float64) {
 	for _, v := range y {
-		p += abs2(complex128(v)) / float64(len(y))
+		p += cmat.Abs2(complex128(v)) / float64(len(y))
 	}
 	return p
 }
@@ -113,7 +115,7 @@ func TestUncodedBER(t *testing.T) {
 				}
 			}
 		}
-		perBit := fromDB(c.snrDB) / 2
+		perBit := decibel.Power(c.snrDB) / 2
 		want := (1 - math.Sqrt(perBit/(1+perBit))) / 2
 		if c.model == "awgn" {
 			want = math.Erfc(math.Sqrt(perBit)) / 2
@@ -139,7 +141,7 @@ func TestSamplesFollowTheResponse(t *testing.T) {
 				y, e, count := through(t, Config{Model: m, Width: width, Seed: 3}, x), 0.0, 0.0
 				for n := 100; n < len(x)-100; n += 499 {
 					if at := float64(n) / rate; f.State(at-256/rate) == f.State(at+256/rate) {
-						e += abs2(complex128(y[n]) - complex128(x[n])*f.ResponseAt(nil, at, []float64{k * rate / 64})[0])
+						e += cmat.Abs2(complex128(y[n]) - complex128(x[n])*f.ResponseAt(nil, at, []float64{k * rate / 64})[0])
 						count++
 					}
 				}

@@ -8,6 +8,9 @@ import (
 	"math/cmplx"
 
 	"gonum.org/v1/gonum/cmplxs"
+
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // StateSpace is a channel that does not fade, as a stable system in discrete
@@ -100,7 +103,7 @@ func (s *StateSpace) taps() ([]Tap, error) {
 		return nil, errors.New("c: the response is zero")
 	}
 	for tail := 0.0; len(h) > 0; h = h[:len(h)-1] {
-		if tail += abs2(h[len(h)-1]); !(tail < negligible*total) {
+		if tail += cmat.Abs2(h[len(h)-1]); !(tail < negligible*total) {
 			break
 		}
 	}
@@ -111,7 +114,7 @@ func (s *StateSpace) taps() ([]Tap, error) {
 	for n, g := range h {
 		if g != 0 {
 			taps = append(taps, Tap{
-				DelayNs: float64(n) * 1e9 / s.SampleRateHz, PowerDB: 10 * math.Log10(abs2(g)/total),
+				DelayNs: float64(n) * 1e9 / s.SampleRateHz, PowerDB: decibel.Of(cmat.Abs2(g) / total),
 				Fixed: true, PhaseDeg: new(cmplx.Phase(g) * 180 / math.Pi),
 			})
 		}
@@ -125,5 +128,3 @@ func product(a, b []complex128) (sum complex128) {
 	}
 	return sum
 }
-
-func abs2(x complex128) float64 { return real(x)*real(x) + imag(x)*imag(x) }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 )
 
@@ -60,7 +61,7 @@ func amplitude(dB *float64, power float64) float64 {
 	if dB == nil {
 		return 0
 	}
-	return math.Sqrt(power * fromDB(*dB))
+	return math.Sqrt(power * decibel.Power(*dB))
 }
 
 // process works in place on a multiple of tunerBlock samples.

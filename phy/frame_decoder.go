@@ -1,9 +1,9 @@
 package phy
 
 import (
-	"math"
 	"slices"
 
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy/coding"
 	"github.com/dot11a/dot11a/phy/equalize"
 	"github.com/dot11a/dot11a/phy/ofdm"
@@ -139,4 +139,4 @@ func (d *frameDecoder) describe(f *Frame) {
 }
 
 // decibels returns a power ratio in dB, which is finite even for 0.
-func decibels(ratio float64) float64 { return 10 * math.Log10(max(ratio, 1e-40)) }
+func decibels(ratio float64) float64 { return decibel.Of(max(ratio, 1e-40)) }

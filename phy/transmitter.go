@@ -3,11 +3,11 @@ package phy
 import (
 	"fmt"
 	"hash/crc32"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy/coding"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
@@ -63,7 +63,7 @@ func newTransmitter(c TxConfig) *Transmitter {
 	}
 	return &Transmitter{
 		coder:     frameCoder{encoder: coding.NewEncoder(ofdm.DataBins), random: rand.New(rand.NewPCG(c.Seed, 0))},
-		modulator: ofdm.NewModulator(math.Pow(10, c.LevelDBFS/10)),
+		modulator: ofdm.NewModulator(decibel.Power(c.LevelDBFS)),
 		gap:       c.Gap,
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/channel/csi"
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // The least that Fit works from.
@@ -167,7 +168,7 @@ func (p *profile) model(m *motion) (*channel.Model, error) {
 	// Faint taps ahead of all the others are the radio's ringing, and no echo.
 	tidyTaps(model.Taps)
 	for faint := 0.0; len(model.Taps) > 1; model.Taps = model.Taps[1:] {
-		if faint += math.Pow(10, model.Taps[0].PowerDB/10); faint > 2e-4 {
+		if faint += decibel.Power(model.Taps[0].PowerDB); faint > 2e-4 {
 			break
 		}
 	}

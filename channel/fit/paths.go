@@ -14,6 +14,7 @@ import (
 	"github.com/dot11a/dot11a/analysis/reduce"
 	"github.com/dot11a/dot11a/channel/csi"
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // Method is a way to find where the paths roughly are. Maximum likelihood then
@@ -300,4 +301,4 @@ func (s *pathSearch) describe(c *candidate) *Resolved {
 }
 
 // decibels converts a ratio of powers, and is finite at zero.
-func decibels(ratio float64) float64 { return 10 * math.Log10(max(ratio, 1e-30)) }
+func decibels(ratio float64) float64 { return decibel.Of(max(ratio, 1e-30)) }

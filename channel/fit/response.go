@@ -16,6 +16,7 @@ import (
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/channel/csi"
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // Goal is what a reduction must reach. Exactly one field is set.
@@ -108,7 +109,7 @@ func ReduceStatic(m *channel.Model, goal Goal) (*LowerOrder, error) {
 	row := make([]complex128, len(set.Subcarriers))
 	for _, t := range m.Taps {
 		for k, hz := range set.Frequencies() {
-			row[k] += cmplx.Rect(math.Pow(10, t.PowerDB/20), *cmp.Or(t.PhaseDeg, new(0.0))*math.Pi/180-2*math.Pi*hz*t.DelayNs/1e9)
+			row[k] += cmplx.Rect(decibel.Amplitude(t.PowerDB), *cmp.Or(t.PhaseDeg, new(0.0))*math.Pi/180-2*math.Pi*hz*t.DelayNs/1e9)
 		}
 	}
 	set.Rows = append(set.Rows, row)

@@ -14,6 +14,7 @@ import (
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/channel/csi"
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // MaxReducedTaps is the most scattered taps that ReduceTaps gives.
@@ -98,7 +99,7 @@ func splitTaps(taps []channel.Tap) (direct, scattered []channel.Tap) {
 		case t.KdB == nil:
 			scattered = append(scattered, t)
 		default:
-			rest := t.PowerDB - decibels(1+math.Pow(10, *t.KdB/10))
+			rest := t.PowerDB - decibels(1+decibel.Power(*t.KdB))
 			direct = append(direct, channel.Tap{DelayNs: t.DelayNs, PowerDB: rest + *t.KdB, Fixed: true, PhaseDeg: t.PhaseDeg, DirectDopplerHz: t.DirectDopplerHz})
 			scattered = append(scattered, channel.Tap{DelayNs: t.DelayNs, PowerDB: rest, Spectrum: t.Spectrum, DopplerHz: t.DopplerHz, ShiftHz: t.ShiftHz})
 		}
@@ -118,7 +119,7 @@ func newDelayProfile(taps []channel.Tap) (p delayProfile) {
 		if len(p.delays) == 0 || t.DelayNs > p.delays[len(p.delays)-1] {
 			p.delays, p.powers = append(p.delays, t.DelayNs), append(p.powers, 0)
 		}
-		p.powers[len(p.powers)-1] += math.Pow(10, t.PowerDB/10)
+		p.powers[len(p.powers)-1] += decibel.Power(t.PowerDB)
 	}
 	return p
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/dot11a/dot11a/channel"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/random"
 	"github.com/dot11a/dot11a/phy"
 )
@@ -102,7 +103,7 @@ func calibrateRate(ctx context.Context, s Settings, rate phy.Rate) (Waterfall, e
 		}
 	}
 	threshold := firstSNR[rate] + 2.5
-	w := Waterfall{Rate: rate, Beta: fromDB(threshold) / 2, ThresholdDB: threshold, Slope: 12, Growth: 1}
+	w := Waterfall{Rate: rate, Beta: decibel.Power(threshold) / 2, ThresholdDB: threshold, Slope: 12, Growth: 1}
 	var source random.Source
 	rng := source.Start(s.Seed, streamCalibration, uint64(rate))
 	var seen []observation

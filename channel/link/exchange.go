@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dot11a/dot11a/channel"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/random"
 	"github.com/dot11a/dot11a/phy"
 )
@@ -70,7 +71,7 @@ type forecast struct {
 
 func (f *forecast) update(response [52]complex128) {
 	f.gains = powerGains(f.gains[:0], response[:])
-	f.nowDB = f.SNRdB + 10*math.Log10(floats.Sum(f.gains)/float64(len(f.gains)))
+	f.nowDB = f.SNRdB + decibel.Of(floats.Sum(f.gains)/float64(len(f.gains)))
 	for i := range f.pers {
 		f.pers[i] = math.NaN()
 	}

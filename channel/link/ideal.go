@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dot11a/dot11a/channel"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/coding"
@@ -44,7 +45,7 @@ func (r *ideal) decode(x []complex64, start int, p phy.Packet, air *channel.Simu
 	r.use(p.Rate.Scheme())
 	window := bestWindow(air.Impulse(start + p.Rate.Samples(len(p.PSDU))/2))
 	// A point of the odd-integer grid comes out of the transform this large.
-	grid := float64(ofdm.Scale(r.scheme.Bits)) * ofdm.Size * math.Sqrt(math.Pow(10, phy.DefaultLevel/10.0)/52)
+	grid := float64(ofdm.Scale(r.scheme.Bits)) * ofdm.Size * math.Sqrt(decibel.Power(phy.DefaultLevel)/52)
 
 	symbols, perSymbol := p.Rate.Symbols(len(p.PSDU)), 2*r.scheme.DataBits()
 	r.soft, r.taps = append(r.soft[:0], make([]float32, symbols*perSymbol)...), r.taps[:0]

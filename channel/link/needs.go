@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dot11a/dot11a/channel"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
@@ -118,5 +119,5 @@ func lateEchoes(m *channel.Model, w phy.Width) float64 {
 // this share of the power. A negative share does the reverse, and gives +Inf where
 // no SNR is enough.
 func addInterference(snrDB, share float64) float64 {
-	return -10 * math.Log10(max(0, fromDB(-snrDB)+share*64/52))
+	return -decibel.Of(max(0, decibel.Power(-snrDB)+share*64/52))
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/internal/textfile"
 	"github.com/dot11a/dot11a/phy"
@@ -113,7 +114,7 @@ func powerGains(dst []float64, response []complex128) []float64 {
 }
 
 // subcarrierSNR allows for the 12 of 64 bins that hold noise and no signal.
-func subcarrierSNR(snrDB float64) float64 { return fromDB(snrDB) * 64 / 52 }
+func subcarrierSNR(snrDB float64) float64 { return decibel.Power(snrDB) * 64 / 52 }
 
 // effective returns the effective SNR of subcarriers with these power gains.
 // scratch may be gains.

@@ -196,5 +196,3 @@ func (s Shard) validate(settings Settings) error {
 	}
 	return nil
 }
-
-func fromDB(dB float64) float64 { return math.Pow(10, dB/10) }

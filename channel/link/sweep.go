@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 )
@@ -255,9 +256,9 @@ func (w *Sweep) Progress() (done, left float64) {
 			if p.Frames > 0 {
 				per = (float64(p.FrameErrors) + 0.5) / (float64(p.Frames) + 0.5)
 			} else if i > 0 && s.fades() {
-				per *= fromDB(-1.5 * (c.snrs[i] - c.snrs[i-1])) // a guess at the slope
+				per *= decibel.Power(-1.5 * (c.snrs[i] - c.snrs[i-1])) // a guess at the slope
 			} else if i > 0 {
-				per *= fromDB(-10 * (c.snrs[i] - c.snrs[i-1]))
+				per *= decibel.Power(-10 * (c.snrs[i] - c.snrs[i-1]))
 			}
 			if i < c.counting {
 				continue

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dot11a/dot11a/channel"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/sdr"
@@ -83,7 +84,7 @@ func (f *frontEnd) sample(skip int, t *bulkTransfer) []byte {
 	f.clock += skip
 	for _, b := range broadcasts {
 		if math.Abs(b.hz-set.Frequency) < maxOffset*set.SampleRate {
-			scale, at := complex(float32(amplitude(-lossDB)), 0), f.clock%len(b.samples)
+			scale, at := complex(float32(decibel.Amplitude(-lossDB)), 0), f.clock%len(b.samples)
 			for i := range x {
 				x[i] += scale * b.samples[at]
 				if at++; at == len(b.samples) {
@@ -97,7 +98,7 @@ func (f *frontEnd) sample(skip int, t *bulkTransfer) []byte {
 	gainDB := float64(set.LNA+set.VGA) + set.ampDB()
 	f.out = f.rxFilter.apply(f.out, x, set, gainDB)
 	f.antenna = slices.Delete(f.antenna, 0, skip+n)
-	f.noise.Add(f.out, float32(amplitude(noiseDB+gainDB)))
+	f.noise.Add(f.out, float32(decibel.Amplitude(noiseDB+gainDB)))
 	for i := range f.out {
 		f.out[i] += dcOffset
 	}
@@ -185,8 +186,6 @@ func (s Settings) ampDB() float64 {
 	return 0
 }
 
-func amplitude(dB float64) float64 { return math.Pow(10, dB/20) }
-
 const filterTaps = 7
 
 // filter is a baseband filter with the magnitude of a third-order Butterworth.
@@ -204,7 +203,7 @@ func (f *filter) apply(dst, src []complex64, set Settings, gainDB float64) []com
 			magnitude := 1 / math.Sqrt(1+math.Pow(2*cycles*set.SampleRate/set.Filter, 6))
 			sum += magnitude * math.Cos(2*math.Pi*cycles*float64(i-filterTaps/2))
 		}
-		taps[i] = complex(float32(sum/points*amplitude(gainDB)), 0)
+		taps[i] = complex(float32(sum/points*decibel.Amplitude(gainDB)), 0)
 	}
 	if f.window == nil {
 		f.window = make([]complex64, filterTaps-1)

@@ -9,6 +9,7 @@ package measure
 import (
 	"math"
 
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
@@ -22,7 +23,7 @@ const (
 // floor keeps a perfect signal's figures finite, at -150 dB.
 const floor = 1e-15
 
-func decibels(ratio float64) float64 { return 10 * math.Log10(max(ratio, floor)) }
+func decibels(ratio float64) float64 { return decibel.Of(max(ratio, floor)) }
 
 // Analyzer gathers the frames of one transmitter, in constant memory. The zero
 // value is for a 20 MHz channel at an unknown frequency.

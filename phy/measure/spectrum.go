@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 )
 
@@ -75,7 +77,7 @@ func (s *Spectrum) addStretch(x []complex64) {
 	if !(level > 0) || math.IsInf(level, 0) {
 		return
 	}
-	l := &s.levels[levelIndex(10*math.Log10(level))]
+	l := &s.levels[levelIndex(decibel.Of(level))]
 	if l.later--; l.later >= 0 {
 		return
 	}
@@ -93,7 +95,7 @@ func (s *Spectrum) addStretch(x []complex64) {
 	weight := float64(l.later + 1)
 	l.weight += weight
 	for i, z := range s.work {
-		l.power[i] += weight * (real(z)*real(z) + imag(z)*imag(z))
+		l.power[i] += weight * cmat.Abs2(z)
 	}
 }
 
@@ -121,7 +123,7 @@ func (s *Spectrum) Density(levelDBFS float64) Density {
 	d := Density{make([]float64, n), make([]float64, n)}
 	for i := range n {
 		d.Hz[i] = float64(i-n/2)/float64(n)*s.sampleRate - s.centre
-		d.DB[i] = 10 * math.Log10(max(sum[(i+n/2)%n]*scale, floor*floor))
+		d.DB[i] = decibel.Of(max(sum[(i+n/2)%n]*scale, floor*floor))
 	}
 	return d
 }

@@ -1,6 +1,10 @@
 package hackrf
 
-import "math"
+import (
+	"math"
+
+	"github.com/dot11a/dot11a/internal/decibel"
+)
 
 // A buffer's level is judged from a short probe in every stride. The shortest
 // frame, 480 samples, always holds a whole probe.
@@ -62,5 +66,5 @@ func probe(p *[2 * probeSamples]byte) (energy int32, rails int) {
 }
 
 func probeDBFS(energy int32) float64 {
-	return 10 * math.Log10(float64(max(energy, 1))/(probeSamples*128*128))
+	return decibel.Of(float64(max(energy, 1)) / (probeSamples * 128 * 128))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dot11a/dot11a/internal/app/endpoint"
 	"github.com/dot11a/dot11a/internal/app/plots"
 	"github.com/dot11a/dot11a/internal/atomicfile"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/measure"
 	"github.com/dot11a/dot11a/phy/ofdm"
@@ -138,7 +139,7 @@ func (s *Survey) responsePanel() *plot.Plot {
 		}
 		dB := make([]float64, len(h))
 		for i, z := range h {
-			dB[i] = max(10*math.Log10(math.Pow(cmplx.Abs(complex128(z)), 2)/inner), -40)
+			dB[i] = max(decibel.Of(math.Pow(cmplx.Abs(complex128(z)), 2)/inner), -40)
 		}
 		plots.Line(p, "", plots.Faint(plots.Color(5), 0.45), ks, dB).Width = 0.7
 	}

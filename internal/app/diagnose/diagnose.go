@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dot11a/dot11a/internal/app/cli"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 )
@@ -200,7 +201,7 @@ func survey(x []complex64) signal {
 		s.clipped = limited / loud
 	}
 	whole := level(x)
-	s.dBFS, s.bursty = 10*math.Log10(whole+1e-30), whole > 2*levelQuantile(x, 0.02)
+	s.dBFS, s.bursty = decibel.Of(whole+1e-30), whole > 2*levelQuantile(x, 0.02)
 
 	d := density(x)
 	if len(d.DB) == 0 {
@@ -209,8 +210,8 @@ func survey(x []complex64) signal {
 	var total, near float64
 	peak := slices.Index(d.DB, slices.Max(d.DB))
 	for i, dB := range d.DB {
-		if total += math.Pow(10, dB/10); max(i-peak, peak-i) <= 2 {
-			near += math.Pow(10, dB/10)
+		if total += decibel.Power(dB); max(i-peak, peak-i) <= 2 {
+			near += decibel.Power(dB)
 		}
 	}
 	s.toneAt = d.Hz[peak] / 20e6

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dot11a/dot11a/analysis/resample"
 	"github.com/dot11a/dot11a/internal/app/cli"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/measure"
@@ -136,7 +137,7 @@ func likelyPlaces(x []complex64, used reading) []reading {
 func density(x []complex64) measure.Density {
 	s := measure.NewSpectrum(20e6, 0)
 	s.Add(x)
-	if d := s.Density(10*math.Log10(level(x)) - 1); len(d.DB) > 0 {
+	if d := s.Density(decibel.Of(level(x)) - 1); len(d.DB) > 0 {
 		return d
 	}
 	return s.Density(math.Inf(-1))

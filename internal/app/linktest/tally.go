@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dot11a/dot11a/channel/link"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 )
 
@@ -71,7 +72,7 @@ func (t *tally) frame(f *phy.Frame) bool {
 	t.skipTo(number)
 	s := &t.sums[t.done()]
 	s.snrDB, s.powerDBFS = s.snrDB+f.SNRdB, s.powerDBFS+f.PowerDBFS
-	s.errorPower += math.Pow(10, f.EVMdB/10)
+	s.errorPower += decibel.Power(f.EVMdB)
 	t.add(link.Score(sent, f))
 	return true
 }
@@ -127,7 +128,7 @@ func (t *tally) result(width phy.Width) []Point {
 		p.RateMbps, p.TxGainDB = t.rate(i).Mbps(width), t.gain(i)
 		p.Estimate(false, t.seed)
 		if n := float64(p.Frames - p.Missed); n > 0 {
-			p.SNRdB, p.EVMdB, p.PowerDBFS = hundredths(s.snrDB/n), new(hundredths(10*math.Log10(s.errorPower/n))), new(hundredths(s.powerDBFS/n))
+			p.SNRdB, p.EVMdB, p.PowerDBFS = hundredths(s.snrDB/n), new(hundredths(decibel.Of(s.errorPower/n))), new(hundredths(s.powerDBFS/n))
 			heard = append(heard, *p)
 		}
 	}

@@ -6,6 +6,9 @@ import (
 
 	"github.com/mjibson/go-dsp/window"
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // state is what the browser polls for. It works out rates from the counters.
@@ -52,9 +55,7 @@ func rounded(v float64) number {
 }
 
 // decibels takes a power, and gives silence a level.
-func decibels(power float64) number { return rounded(10 * math.Log10(power+1e-15)) }
-
-func abs2(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
+func decibels(power float64) number { return rounded(decibel.Of(power + 1e-15)) }
 
 func (s *Server) state() state {
 	now, width := s.latest.copy(), s.config.Width
@@ -81,7 +82,7 @@ func (s *Server) state() state {
 	if now.good+now.bad > 0 {
 		st.Shown = new(describe(now.shown))
 		for _, h := range now.shown.frame.Channel {
-			st.ChannelDB = append(st.ChannelDB, decibels(abs2(complex128(h))))
+			st.ChannelDB = append(st.ChannelDB, decibels(cmat.Abs2(complex128(h))))
 		}
 		for _, p := range now.points[:now.nPoints] {
 			st.Points = append(st.Points, [2]number{rounded(float64(real(p))), rounded(float64(imag(p)))})
@@ -107,13 +108,13 @@ func (s *snapshot) spectrum() []number {
 		energy := 0.0
 		for n, v := range s.excerpts[i] {
 			bins[n] = complex128(v) * complex(taper[n], 0)
-			energy += abs2(bins[n])
+			energy += cmat.Abs2(bins[n])
 		}
 		if math.IsNaN(energy) || math.IsInf(energy, 0) {
 			continue
 		}
 		for k, v := range fft.Coefficients(bins, bins) {
-			power[k] += abs2(v)
+			power[k] += cmat.Abs2(v)
 			scale += excerptLen * taper[k] * taper[k]
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/dot11a/dot11a/channel/fit"
 	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/cmat"
+	"github.com/dot11a/dot11a/internal/decibel"
 )
 
 // series returns f(0) to f(n-1).
@@ -62,7 +63,7 @@ func States(title string, set *csi.Set, r *fit.States) Sheet {
 	s := Sheet{Title: title}
 	level := New("The first rows", "Row", "Level (dB)")
 	byLabel(level, len(r.States), min(len(r.Labels), 2000), func(i int) (int, float64, float64) {
-		return r.Labels[i], float64(i + 1), 10 * math.Log10(cmat.Energy(set.Rows[i])/float64(len(set.Subcarriers)))
+		return r.Labels[i], float64(i + 1), decibel.Of(cmat.Energy(set.Rows[i]) / float64(len(set.Subcarriers)))
 	})
 	picture := New("Diffusion map", "First coordinate", "Second coordinate")
 	if r.Map == nil {
@@ -138,7 +139,7 @@ func Parts(title string, times []float64, clusters *fit.Scatterers, movers *fit.
 			continue
 		}
 		bin, peak := max(1, len(m.Spectrum)/512), slices.Max(m.Spectrum)
-		levels := series(len(m.Spectrum)/bin, func(j int) float64 { return max(-40, 10*math.Log10(slices.Max(m.Spectrum[j*bin:][:bin])/peak)) })
+		levels := series(len(m.Spectrum)/bin, func(j int) float64 { return max(-40, decibel.Of(slices.Max(m.Spectrum[j*bin:][:bin])/peak)) })
 		hz := floats.Span(make([]float64, len(levels)), -movers.MaxDopplerHz, movers.MaxDopplerHz)
 		Line(spectra, fmt.Sprintf("%d: %.0f ns", i+1, m.DelayNs), Color(i), hz, levels).Width = 0.8
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/dot11a/dot11a/internal/app/pcap"
 	"github.com/dot11a/dot11a/internal/app/transfer"
 	"github.com/dot11a/dot11a/internal/atomicfile"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/sdr/iqfile"
 )
@@ -111,7 +111,7 @@ func csiRecords(s *stream) error {
 		}
 		row := h.Channel
 		if h.HasGain {
-			scale := complex(float32(math.Pow(10, -h.GainDB/20)), 0)
+			scale := complex(float32(decibel.Amplitude(-h.GainDB)), 0)
 			for k := range row {
 				row[k] *= scale
 			}

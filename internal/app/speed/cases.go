@@ -7,6 +7,7 @@ import (
 
 	"github.com/dot11a/dot11a/channel"
 	"github.com/dot11a/dot11a/channel/link"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/coding"
 	"github.com/dot11a/dot11a/phy/ofdm"
@@ -66,7 +67,7 @@ func (b *bench) weak(rate phy.Rate) (weak, noisy Case) {
 func (b *bench) viterbi() float64 {
 	const bits, blocks, amplitude, ebN0 = 8000, 16, 24, 5.0
 	random, encoder := rand.New(rand.NewPCG(b.Seed, 1)), coding.NewEncoder(ofdm.DataBins)
-	data, deviation := make([]byte, bits/8), math.Pow(10, -ebN0/20)
+	data, deviation := make([]byte, bits/8), decibel.Amplitude(-ebN0)
 	var soft [blocks][2 * (bits + 6)]coding.Soft
 	for i := range soft {
 		for j := range data {

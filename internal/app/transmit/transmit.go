@@ -21,6 +21,7 @@ import (
 	"github.com/dot11a/dot11a/internal/app/mac"
 	"github.com/dot11a/dot11a/internal/app/radio"
 	"github.com/dot11a/dot11a/internal/app/transfer"
+	"github.com/dot11a/dot11a/internal/decibel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/sdr"
 )
@@ -173,7 +174,7 @@ func (o Options) level(out *endpoint.Output) float64 {
 		level -= fadingRoom
 	}
 	if o.SNR != nil {
-		level -= math.Round(10 * math.Log10(1+math.Pow(10, -*o.SNR/10)))
+		level -= math.Round(decibel.Of(1 + decibel.Power(-*o.SNR)))
 	}
 	return level
 }
