@@ -68,6 +68,20 @@ func create(name string, stream bool) (*File, error) {
 	return f, nil
 }
 
+// Check returns the error that Create would, and leaves nothing behind. It is for
+// an output that is written only after long work. It passes an empty name, and
+// opens no FIFO or device.
+func Check(name string) error {
+	if info, err := os.Stat(name); name == "" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil
+	}
+	f, err := Create(name)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
 func isDescriptor(name string) bool {
 	return name == "/dev/stderr" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/")
 }

@@ -129,3 +129,15 @@ func TestErrorsNameTheUsersFile(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckFindsABadNameAndLeavesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, good := range map[string]bool{"": true, "-": true, "new": true, os.DevNull: true, ".": false, "no/such": false} {
+		if err := atomicfile.Check(name); (err == nil) != good {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+	if entries, _ := os.ReadDir("."); len(entries) > 0 {
+		t.Errorf("it left %v", entries)
+	}
+}
