@@ -3,11 +3,9 @@ package channel
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
 
 	"github.com/dot11a/dot11a/internal/textfile"
 )
@@ -21,6 +19,11 @@ type modelFile struct {
 	Version float64 `json:"version"`
 	*Model
 }
+
+// nullNumber matches what MATLAB and pandas write for NaN and the infinities, in a
+// field where encoding/json would take it as 0. A tap with no power would become
+// one of 0 dB.
+var nullNumber = regexp.MustCompile(`(?i)"(delay_ns|power_db|gain_db)"\s*:\s*null`)
 
 // Read reads and validates a model file.
 func Read(r io.Reader) (*Model, error) {
@@ -36,7 +39,7 @@ func Read(r io.Reader) (*Model, error) {
 		Version float64 `json:"version"`
 	}
 	if err := json.Unmarshal(data, &head); err != nil {
-		return nil, explainJSON(data, err)
+		return nil, textfile.ExplainJSON(data, err)
 	}
 	switch {
 	case head.Version == 0:
@@ -48,24 +51,16 @@ func Read(r io.Reader) (*Model, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&file); err != nil {
-		return nil, explainJSON(data, err)
+		return nil, textfile.ExplainJSON(data, err)
+	}
+	if at := nullNumber.FindSubmatchIndex(data); at != nil {
+		return nil, fmt.Errorf("line %d: %s: found null, which may stand for NaN or an infinity, where a number belongs; leave out what has no power",
+			textfile.LineAt(data, int64(at[0])), data[at[2]:at[3]])
 	}
 	if err := file.Validate(); err != nil {
 		return nil, err
 	}
 	return file.Model, nil
-}
-
-func explainJSON(data []byte, err error) error {
-	line := func(offset int64) int { return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")) }
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not JSON: %w", line(e.Offset), err)
-	}
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Field != "" {
-		wanted := strings.NewReplacer("float64", "number", "slice", "list", "struct", "JSON object").Replace(e.Type.Kind().String())
-		return fmt.Errorf("line %d: %s: found a JSON %s where a %s belongs", line(e.Offset), strings.TrimPrefix(e.Field, "Model."), e.Value, wanted)
-	}
-	return err
 }
 
 // innermost matches an indented list or object that holds no other. A string

@@ -72,6 +72,8 @@ var badFiles = map[string]string{
 	`{"version":1,"taps":[{},{"delay_ns":-1}]}`:                  "taps[1].delay_ns",
 	`{"version":1,"taps":[{"delay_ns":1e9}]}`:                    "taps[0].delay_ns",
 	`{"version":1,"taps":[{"power_db":"loud"}]}`:                 "taps.power_db",
+	`{"version":1,"taps":[{},{"power_db": null}]}`:               "power_db: found null",
+	`{"version":1,"state_space":{"d":[1,null]}}`:                 "[re, im]",
 	`{"version":1,"taps":[{"spectrum":"round"}]}`:                "taps[0].spectrum",
 	`{"version":1,"taps":[{"doppler_hz":-5}]}`:                   "taps[0].doppler_hz",
 	`{"version":1,"taps":[{"phase_deg":5}]}`:                     "taps[0].k_db",

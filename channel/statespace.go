@@ -31,11 +31,11 @@ func (c Complex) MarshalJSON() ([]byte, error) { return json.Marshal([]float64{r
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (c *Complex) UnmarshalJSON(data []byte) error {
-	var parts []float64
-	if json.Unmarshal(data, &parts) != nil || len(parts) != 2 {
+	var parts []*float64
+	if json.Unmarshal(data, &parts) != nil || len(parts) != 2 || parts[0] == nil || parts[1] == nil {
 		return fmt.Errorf("state_space: %.40q is not a complex number, which is written [re, im]", data)
 	}
-	*c = Complex(complex(parts[0], parts[1]))
+	*c = Complex(complex(*parts[0], *parts[1]))
 	return nil
 }
 

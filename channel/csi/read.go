@@ -2,7 +2,6 @@ package csi
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -38,9 +37,8 @@ func ReadFile(path string) (*Set, error) {
 // empty rows, or columns added or moved. The file does not record the subcarrier
 // spacing, so SpacingHz is DefaultSpacingHz.
 func Read(r io.Reader) (*Set, error) {
-	lines := bufio.NewScanner(textfile.NewReader(r))
+	lines := textfile.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
-	lines.Split(scanLines)
 	var (
 		t      *table
 		err    error
@@ -76,13 +74,4 @@ func Read(r io.Reader) (*Set, error) {
 		return nil, err
 	}
 	return set, nil
-}
-
-// scanLines splits at LF, CRLF or a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	head, _, _ := bytes.Cut(data, []byte{'\n'})
-	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr+1 < len(head) {
-		return cr + 1, data[:cr], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }

@@ -41,7 +41,7 @@ func Read(in io.Reader) (*Result, error) {
 		return nil, fmt.Errorf("a result is at most %d MB", maxFileBytes>>20)
 	}
 	r := new(Result)
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) || bytes.Contains(data, []byte(`"rate_mbps":`)) {
 		err = r.decodeJSON(data)
 	} else {
 		err = r.decodeCSV(string(data))
@@ -62,7 +62,7 @@ func (r *Result) decodeJSON(data []byte) error {
 	case r.Version != 0 && r.Version != formatVersion:
 		return fmt.Errorf("version: %d, and this release reads version %d", r.Version, formatVersion)
 	case err != nil:
-		return fmt.Errorf("not the result of a sweep: %w", err)
+		return fmt.Errorf("not the result of a sweep: %w", textfile.ExplainJSON(data, err))
 	case r.Settings.Frames == 0 && len(r.Points) == 0:
 		return errors.New("not the result of a sweep: it has no settings and no points")
 	}

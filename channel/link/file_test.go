@@ -65,16 +65,20 @@ func damaged(t testing.TB) map[string]string {
 	text, object := sample(t, "version1.csv"), sample(t, "version1.json")
 	_, body, _ := strings.Cut(text, "\n")
 	return map[string]string{
-		"no line names":       "a,b\n1,2\n",
-		"missed is missing":   strings.Replace(text, "missed", "lost", 1),
-		"line 2: frames":      strings.Replace(text, ",40,", ",many,", 1),
-		"line 2: per":         strings.Replace(text, ",40,", ",400,", 1),
-		"a second sweep":      text + body,
-		"counts do not agree": regexp.MustCompile(`x1 `).ReplaceAllString(text, "x2 "),
-		"version: 2":          strings.Replace(object, `"version":1`, `"version":2`, 1),
-		"settings: length":    strings.Replace(object, `"length":30`, `"length":1000000000000`, 1),
-		"unexpected end":      object[:len(object)/2],
-		"no settings":         `{"version":1,"taps":[{}]}`,
+		"no line names":         "a,b\n1,2\n",
+		"missed is missing":     strings.Replace(text, "missed", "lost", 1),
+		"line 2: frames":        strings.Replace(text, ",40,", ",many,", 1),
+		"line 2: per":           strings.Replace(text, ",40,", ",400,", 1),
+		"a second sweep":        text + body,
+		"counts do not agree":   regexp.MustCompile(`x1 `).ReplaceAllString(text, "x2 "),
+		"version: 2":            strings.Replace(object, `"version":1`, `"version":2`, 1),
+		"settings: length":      strings.Replace(object, `"length":30`, `"length":1000000000000`, 1),
+		"unexpected end":        object[:len(object)/2],
+		"line 1: points.frames": strings.Replace(object, `"frames":40,"frame_errors"`, `"frames":4e1,"frame_errors"`, 1),
+		"line 1: not JSON":      "// mine\n" + object,
+		"outside 0 to 1":        strings.Replace(object, `"per_low":`, `"per_low":-1,"was":`, 1),
+		"outside -300":          strings.Replace(object, `,"frames":40,"frame_errors"`, `,"snr_db":1e308,"frames":40,"frame_errors"`, 1),
+		"no settings":           `{"version":1,"taps":[{}]}`,
 	}
 }
 

@@ -59,8 +59,11 @@ var DefaultPredictor = sync.OnceValue(func() *Predictor {
 // ReadPredictor reads what Write wrote.
 func ReadPredictor(r io.Reader) (*Predictor, error) {
 	var p Predictor
-	err := json.NewDecoder(io.LimitReader(textfile.NewReader(r), 1<<20)).Decode(&p)
-	switch {
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), 1<<20))
+	if err != nil {
+		return nil, err
+	}
+	switch err := textfile.ExplainJSON(data, json.Unmarshal(data, &p)); {
 	case p.Version > predictorVersion:
 		return nil, fmt.Errorf("the calibration has version %d, and this release reads version %d", p.Version, predictorVersion)
 	case err != nil:

@@ -133,6 +133,9 @@ func (r *Result) check() error {
 		}
 	}
 	for i, p := range r.Points {
+		if err := p.checkRanges(); err != nil {
+			return fmt.Errorf("%g Mb/s at %g dB: %w", p.RateMbps, p.SNRdB, err)
+		}
 		ok := 0 <= p.Missed && p.Missed <= p.FrameErrors && p.FrameErrors <= p.Frames && p.Frames <= MaxFrames &&
 			0 <= p.BitErrors && p.BitErrors <= p.Bits
 		if r.Version != 0 {
@@ -147,6 +150,21 @@ func (r *Result) check() error {
 		if !ok {
 			return fmt.Errorf("%g Mb/s at %g dB: the row is repeated, or its counts do not agree", p.RateMbps, p.SNRdB)
 		}
+	}
+	return nil
+}
+
+// checkRanges refuses what no link could give, and so what a spreadsheet has
+// scaled or read with the wrong decimal mark.
+func (p Point) checkRanges() error {
+	rates := []float64{p.PER, p.PERLow, p.PERHigh, p.BER, p.BERLow, p.BERHigh}
+	switch {
+	case !(p.RateMbps > 0 && p.RateMbps <= 54):
+		return errors.New("802.11a has no such rate")
+	case !(p.SNRdB >= -300 && p.SNRdB <= 300):
+		return errors.New("the SNR is outside -300 to 300 dB")
+	case slices.Min(rates) < 0 || slices.Max(rates) > 1:
+		return errors.New("an error rate or an end of its interval is outside 0 to 1")
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package transmit
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -20,8 +19,7 @@ const maxHexBytes = 1 << 30
 // readHex reads one PSDU a line. It skips blank lines and whatever follows a #.
 func readHex(r io.Reader) ([][]byte, error) {
 	var psdus [][]byte
-	lines := bufio.NewScanner(textfile.NewReader(r))
-	lines.Split(scanLines)
+	lines := textfile.NewScanner(r)
 	number, total := 0, 0
 	for lines.Scan() {
 		number++
@@ -46,14 +44,6 @@ func readHex(r io.Reader) ([][]byte, error) {
 		return nil, errors.New("it holds no PSDU: write one a line, in hex")
 	}
 	return psdus, nil
-}
-
-// scanLines is bufio.ScanLines, with a lone CR as a line's end too.
-func scanLines(data []byte, atEOF bool) (int, []byte, error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 // parseHex reads digits in groups of one size, such as "8842", "88:42" or
