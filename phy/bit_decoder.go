@@ -8,7 +8,7 @@ import (
 )
 
 // bitDecoder takes a field from its soft symbols to its bits, which are still
-// scrambled. It owns the slices that it returns.
+// scrambled (17.3.5.5-6). It owns the slices that it returns.
 type bitDecoder struct {
 	softSymbols    []coding.SoftSymbol
 	deinterleavers [Rate54/3 + 1]*coding.Deinterleaver

@@ -7,7 +7,7 @@ import (
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
 
-// A candidate is a stretch that repeats as a short training field does.
+// A candidate is a stretch that repeats as a short training field does (17.3.3).
 type candidate struct {
 	start       int64 // of the frame, to within a few blocks
 	correlation complex64

@@ -48,7 +48,7 @@ func (f fit) preamble(s Stream) Preamble {
 	return p
 }
 
-// confirm looks for the long training field of a candidate.
+// confirm looks for the long training field (17.3.3) of a candidate.
 func (d *Detector) confirm(s Stream, c candidate) fit {
 	guess, frequency := int(c.start-s.First), ofdm.Turns(c.correlation)/block
 	d.demodulator.Samples, d.demodulator.DC = s.Samples, 0

@@ -63,15 +63,10 @@ func (e *Equalizer) expect(bits int, known bool) {
 	e.bits, e.known = bits, known
 	s.Step = 2 * ofdm.Scale(bits)
 	s.PerStep = 1 / s.Step
-	s.Limit = ofdm.Bins{}
-	if !known {
-		limit := ofdm.Scale(bits) * float32(int(1)<<max(bits/2, 1)-1)
-		for _, i := range &ofdm.DataBins {
-			s.Limit.Re[i] = limit
-		}
-		if bits > 1 {
-			s.Limit.Im = s.Limit.Re
-		}
+	if known {
+		s.Limit = ofdm.Bins{}
+	} else {
+		ofdm.Corners(&s.Limit, bits)
 	}
 	e.beginBlock()
 }
@@ -82,9 +77,9 @@ func (e *Equalizer) beginBlock() {
 	e.precision, e.tilt = e.channel.prepare(s, e.bits, e.known), 0
 }
 
-// Signal writes the soft bits of the SIGNAL field. It follows Train, and adds
-// what the field tells to that training. It reports whether the symbol is surely
-// BPSK on the Q axis instead, as in a greenfield 802.11n burst.
+// Signal writes the soft bits of the SIGNAL field (17.3.4). It follows Train,
+// and adds what the field tells to that training. It reports whether the symbol
+// is surely BPSK on the Q axis instead, as in a greenfield 802.11n burst.
 func (e *Equalizer) Signal(dst *coding.SoftSymbol) (quadrature bool) {
 	t := e.training
 	e.carrier, e.clock = t.carrier, t.clock

@@ -8,9 +8,9 @@ import (
 )
 
 // Quadrature looks for the BPSK on the Q axis that marks 802.11n in the first
-// DATA symbol and 802.11ac in the second. It says whether that is likelier than
-// BPSK on I, and whether it is beyond doubt. It may follow Open, and leaves the
-// frame open.
+// DATA symbol and 802.11ac in the second (802.11-2016, 19.3.9.4.3 and
+// 21.3.8.3.3). It says whether that is likelier than BPSK on I, and whether it is
+// beyond doubt. It may follow Open, and leaves the frame open.
 func (e *Equalizer) Quadrature() (likely, sure bool) {
 	e.expect(1, false)
 	for symbol := 1; symbol <= 2; symbol++ {

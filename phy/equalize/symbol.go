@@ -68,8 +68,8 @@ func (e *Equalizer) advance(symbol int) {
 }
 
 // followPilots corrects the carrier, and the turn that undoes it, by the symbol's
-// pilots. It reports false for a symbol that holds samples which are not finite,
-// or absurdly large.
+// pilots (17.3.5.8). It reports false for a symbol that holds samples which are
+// not finite, or absurdly large.
 func (e *Equalizer) followPilots(known *ofdm.Bins) bool {
 	s, y := &e.slicer, &e.spectrum
 	var sum complex64
@@ -113,7 +113,7 @@ func (e *Equalizer) decide(known *ofdm.Bins) (rest complex64, burst float32) {
 	return nudge(-change), burst
 }
 
-// demap writes the soft bits of the slicer's points.
+// demap writes the soft bits of the slicer's points (17.3.5.7).
 func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, burst float32) {
 	s := &e.slicer
 	// A point at distance x from a boundary has the ratio 2·Step·x·Weight.

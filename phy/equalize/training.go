@@ -1,57 +1,14 @@
-// Package equalize estimates and tracks the channel of an 802.11a frame, and
-// turns its symbols into soft bits (802.11a-1999, 17.3.3 and 17.3.5.7-9).
-//
-// The long training field gives a first estimate, smoothed by the Wiener filter
-// that best explains it. Kalman filters then follow the carrier's phase and the
-// sample clock from symbol to symbol, on the pilots and on the decided data,
-// and the same decisions refine the channel and the noise on each subcarrier.
 package equalize
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy/acquire"
 	"github.com/dot11a/dot11a/phy/ofdm"
 )
 
-// Estimator is a way to estimate the channel.
-type Estimator uint8
-
-const (
-	// Adaptive smooths the estimate to suit the frame's delay spread and SNR,
-	// and refines it with the data.
-	Adaptive Estimator = iota
-	// LeastSquares takes the mean of the two long training symbols, and keeps
-	// it for the whole frame.
-	LeastSquares
-)
-
-// String returns "adaptive" or "ls".
-func (e Estimator) String() string {
-	if e == LeastSquares {
-		return "ls"
-	}
-	return "adaptive"
-}
-
-// MarshalText returns the estimator's name.
-func (e Estimator) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
-
-// UnmarshalText reads a name that String returns.
-func (e *Estimator) UnmarshalText(text []byte) error {
-	for _, named := range []Estimator{LeastSquares, Adaptive} {
-		if strings.EqualFold(string(text), named.String()) {
-			*e = named
-			return nil
-		}
-	}
-	return fmt.Errorf("estimator %q: the estimators are adaptive and ls", text)
-}
-
-// Training is what a preamble tells about its frame.
+// Training is what a preamble (17.3.3) tells about its frame.
 type Training struct {
 	estimator Estimator
 	dc        complex64

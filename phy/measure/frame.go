@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/dot11a/dot11a/internal/cmat"
 	"github.com/dot11a/dot11a/internal/kernel"
 	"github.com/dot11a/dot11a/phy"
 	"github.com/dot11a/dot11a/phy/ofdm"
@@ -61,7 +62,7 @@ func variance(x []complex64, stride int) float64 {
 	for i := 0; i < len(x); i += stride {
 		sum, energy, count = sum+complex128(x[i]), energy+power(x[i]), count+1
 	}
-	return energy/count - real(sum*cmplx.Conj(sum))/(count*count)
+	return energy/count - cmat.Abs2(sum)/(count*count)
 }
 
 // measure reports false if the frame's first symbols give no finite result.
@@ -83,7 +84,7 @@ func (m *frameMeter) transform(dst *ofdm.Bins, start int) (turns float64) {
 	exact := float64(start) / (1 + m.clock)
 	first := min(max(int(exact+0.5), 0), len(m.waveform)-ofdm.Size)
 	turns = -m.carrier * float64(first)
-	turns -= math.Round(turns)
+	turns -= math.RoundToEven(turns)
 	kernel.Spectrum(dst, (*[ofdm.Size]complex64)(m.waveform[first:]), m.dc, &m.rotation)
 	kernel.Tilt(dst, dst, float32(turns), float32((exact-float64(first))/ofdm.Size))
 	return turns
@@ -99,23 +100,19 @@ func (m *frameMeter) train(bits int) (inertia float64) {
 	step := 2 * ofdm.Scale(bits)
 	m.slicer = kernel.Slicer{Step: step, PerStep: 1 / step}
 	var total, moment float64
-	for _, i := range ofdm.UsedBins {
-		h := (first.At(i) + second.At(i)) / 2 * ofdm.LongTraining.At(i)
+	for _, i := range &ofdm.UsedBins {
+		h := ofdm.Times(first.At(i)+second.At(i), complex(ofdm.LongTraining.Re[i]/2, 0))
 		m.response.Set(i, h)
-		m.slicer.Inverse.Set(i, 1/h)
-		total, moment = total+power(h), moment+power(h)*float64(i)
+		p := power(h)
+		m.slicer.Inverse.Re[i], m.slicer.Inverse.Im[i] = float32(float64(real(h))/p), float32(-float64(imag(h))/p)
+		total, moment = total+p, moment+p*float64(i)
 	}
-	for _, i := range ofdm.UsedBins {
+	for _, i := range &ofdm.UsedBins {
 		arm, weight := float64(i)-moment/total, power(m.response.At(i))/total*float64(len(ofdm.UsedBins))
 		m.slicer.Weight[i], m.slicer.Lever[i] = 1, float32(arm*weight)
 		inertia += arm * arm * weight
 	}
-	outermost := step * (float32(int(1)<<max(bits/2, 1)) - 1) / 2
-	for _, i := range ofdm.DataBins {
-		if m.slicer.Limit.Re[i] = outermost; bits > 1 {
-			m.slicer.Limit.Im[i] = outermost
-		}
-	}
+	ofdm.Corners(&m.slicer.Limit, bits)
 	return inertia
 }
 
@@ -124,16 +121,16 @@ func (m *frameMeter) train(bits int) (inertia float64) {
 func (m *frameMeter) pass(symbols, bits int) {
 	var windowSum complex128 // what a DC of 1 leaves in the centre bin
 	for n := range ofdm.Size {
-		z := phasor(-m.carrier * float64(n))
-		m.rotation.Set(n, complex64(z))
-		windowSum += z
+		z := ofdm.Phasor(-m.carrier * float64(n))
+		m.rotation.Set(n, z)
+		windowSum += complex128(z)
 	}
 	inertia := m.train(bits)
 	// The two training symbols are where phase and slope are zero.
 	phases, slopes := trend{n: 2}, trend{n: 2}
 	var centre centreFit
 	var bins, known ofdm.Bins
-	var phase, errors float64
+	var phase, errors float64 // the phase is in turns
 	for l := range symbols {
 		start := dataStart + l*ofdm.SymbolLen
 		turns := m.transform(&bins, start)
@@ -141,17 +138,18 @@ func (m *frameMeter) pass(symbols, bits int) {
 		for k, p := range ofdm.Pilots(l + 1) {
 			i := ofdm.PilotBins[k]
 			known.Re[i] = p
-			pilots += complex128(bins.At(i)) * cmplx.Conj(complex128(m.response.At(i)*complex(p, 0)))
+			pilots += complex128(bins.At(i)) * complex(float64(p*m.response.Re[i]), -float64(p*m.response.Im[i]))
 		}
-		phase += math.Remainder(cmplx.Phase(pilots)-phase, 2*math.Pi)
-		common := cmplx.Rect(1, phase)
-		misfit := kernel.Decide(&m.slicer, &bins, complex64(cmplx.Conj(common)), &known)
+		change := cmplx.Phase(pilots)/(2*math.Pi) - phase
+		phase += change - math.RoundToEven(change)
+		undo := ofdm.Phasor(-phase)
+		misfit := kernel.Decide(&m.slicer, &bins, undo, &known)
 		errors += float64(misfit.Weighted)
 
 		t := float64(start - longStart - ofdm.Size/2)
-		phases.add(t, phase/(2*math.Pi))
+		phases.add(t, phase)
 		slopes.add(t, float64(misfit.Slope)/inertia*radiansToSamples)
-		centre.add(complex128(bins.At(ofdm.Centre)), common, phasor(turns))
+		centre.add(complex128(bins.At(ofdm.Centre)), cmplx.Conj(complex128(undo)), complex128(ofdm.Phasor(turns)))
 	}
 	m.errorPower = errors / float64(symbols*len(ofdm.UsedBins))
 	m.clockWeight = slopes.spread() * 2 * inertia / (max(m.errorPower, floor) * radiansToSamples * radiansToSamples)
@@ -165,38 +163,4 @@ func (m *frameMeter) pass(symbols, bits int) {
 // radiansToSamples turns a phase slope over subcarriers into a delay.
 const radiansToSamples = ofdm.Size / (2 * math.Pi)
 
-func phasor(turns float64) complex128 { return cmplx.Rect(1, 2*math.Pi*turns) }
-
-func power(z complex64) float64 {
-	return float64(real(z))*float64(real(z)) + float64(imag(z))*float64(imag(z))
-}
-
-// trend is a running straight-line fit.
-type trend struct{ n, x, y, xx, xy float64 }
-
-func (t *trend) add(x, y float64) {
-	*t = trend{t.n + 1, t.x + x, t.y + y, t.xx + x*x, t.xy + x*y}
-}
-
-func (t *trend) spread() float64 { return t.xx - t.x*t.x/t.n }
-
-func (t *trend) slope() float64 { return (t.xy - t.x*t.y/t.n) / t.spread() }
-
-// centreFit splits the centre bin in two: the transmitter's leakage, which turns
-// with the carrier, and the receiver's DC, which does not.
-type centreFit struct{ n, overlap, leak, dc complex128 }
-
-// add takes one symbol's centre bin, and the unit phasors of the two parts.
-func (c *centreFit) add(bin, leak, dc complex128) {
-	*c = centreFit{c.n + 1, c.overlap + leak*cmplx.Conj(dc), c.leak + bin*cmplx.Conj(leak), c.dc + bin*cmplx.Conj(dc)}
-}
-
-// receiver returns the receiver's part, or 0 if the carrier turned too little in
-// the frame to tell the two apart.
-func (c *centreFit) receiver() complex128 {
-	apart := c.n*c.n - c.overlap*cmplx.Conj(c.overlap)
-	if real(apart) < 0.1*real(c.n*c.n) {
-		return 0
-	}
-	return (c.n*c.dc - c.overlap*c.leak) / apart
-}
+func power(z complex64) float64 { return cmat.Abs2(complex128(z)) }

@@ -60,3 +60,16 @@ func (m *mapper) apply(dst *Bins, labels *Labels, bits, symbol int) {
 // points of mean power 1 with 1, 2, 4 or 6 bits each on DataBins, the pilots,
 // and zeros elsewhere (17.3.5.7-9).
 func Map(dst *Bins, labels *Labels, bits, symbol int) { unitMapper.apply(dst, labels, bits, symbol) }
+
+// Corners sets dst to the outermost point of a constellation on DataBins, and to
+// zero elsewhere (17.3.5.7).
+func Corners(dst *Bins, bits int) {
+	*dst = Bins{}
+	outermost := Scale(bits) * float32(int(1)<<max(bits/2, 1)-1)
+	for _, i := range &DataBins {
+		dst.Re[i] = outermost
+	}
+	if bits > 1 {
+		dst.Im = dst.Re
+	}
+}
