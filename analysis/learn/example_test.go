@@ -93,3 +93,43 @@ func ExampleQLearner() {
 	fmt.Println(q.Values(0))
 	// Output: [1 3 2]
 }
+
+func ExampleFitMixture() {
+	m, err := learn.FitMixture(levels(), learn.MixtureConfig{K: 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	scores, err := m.LogJoint(mat.NewDense(3, 1, []float64{9, 11, 19}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	best := learn.Best(scores)
+	fmt.Println(best[0] == best[1], best[1] == best[2])
+	// Output: true false
+}
+
+func ExampleGraph_DiffusionMap() {
+	// A line of points: the first coordinate runs from one end to the other.
+	x := mat.NewDense(9, 1, []float64{0, 1, 2, 3, 4, 5, 6, 7, 8})
+	g, err := learn.NewGraph(x, learn.GraphConfig{Neighbours: 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	coordinates, err := g.DiffusionMap(1, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("the ends lie on opposite sides:", coordinates.At(0, 0)*coordinates.At(8, 0) < 0)
+	// Output: the ends lie on opposite sides: true
+}
+
+func ExampleTuneSVM() {
+	// No straight line parts the middle level from the outer two.
+	labels := make([]int, 300)
+	for i := range labels {
+		labels[i] = i / 100 % 2
+	}
+	config, errorRate, err := learn.TuneSVM(levels(), labels, learn.Linear, learn.RBF)
+	fmt.Println(config.Kernel == learn.RBF, errorRate, err)
+	// Output: true 0 <nil>
+}

@@ -49,29 +49,6 @@ func KMeans(x mat.Matrix, c KMeansConfig) (*Clusters, error) {
 	return best, nil
 }
 
-// Assign returns the nearest centre to each row of x.
-func (c *Clusters) Assign(x mat.Matrix) ([]int, error) {
-	centres, err := panel.Centred(c.Centres)
-	if err != nil {
-		return nil, err
-	}
-	s, err := panel.New(x, centres.Origin)
-	if err != nil {
-		return nil, err
-	}
-	shifted := kernel.NewMatrix(centres.N, s.Dim)
-	for k := range shifted.Rows {
-		centres.Point(shifted.Row(k), k)
-	}
-	labels := make([]int, s.N)
-	nearest(s, shifted, func(start int, least []float64) {
-		for i, d := range least {
-			labels[start+i] = kernel.Tag(d)
-		}
-	})
-	return labels, nil
-}
-
 func newRand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6c6561726e)) }
 
 var (

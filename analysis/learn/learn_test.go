@@ -67,8 +67,13 @@ func TestKMeansIsAFixedPointFarFromTheOrigin(t *testing.T) {
 	if a := agreement(c.Labels, want); a != 1 || math.Abs(inertia/c.Inertia-1) > 1e-6 {
 		t.Errorf("agreement %g; inertia %g, and by hand %g", a, c.Inertia, inertia)
 	}
-	if !slices.Equal(must(c.Assign(x)), c.Labels) {
-		t.Error("Assign differs from Labels")
+	for i, label := range c.Labels {
+		distance := func(k int) float64 { return floats.Distance(x.RawRowView(i), c.Centres.RawRowView(k), 2) }
+		for k := range 5 {
+			if distance(k) < distance(label) {
+				t.Fatalf("row %d is in cluster %d, and nearer to centre %d", i, label, k)
+			}
+		}
 	}
 }
 

@@ -67,3 +67,20 @@ func ExampleJennrich() {
 	fmt.Println(waves)
 	// Output: [(0.3 0.5 0.1) (0.9 -0.2 0.7)]
 }
+
+func ExampleNewComplexICA() {
+	// Two turning phasors, mixed into two columns.
+	x := mat.NewCDense(2000, 2, nil)
+	for t := range 2000 {
+		a, b := cmplx.Rect(1, 0.3*float64(t)), cmplx.Rect(1, -0.7*float64(t))
+		x.Set(t, 0, a+b)
+		x.Set(t, 1, 2*a+0.5i*b)
+	}
+	ica, err := reduce.NewComplexICA(x, 2, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ratio := func(j int) float64 { return cmplx.Abs(ica.Mixing.At(1, j) / ica.Mixing.At(0, j)) }
+	fmt.Printf("the second column holds them %.1f and %.1f times as strongly\n", max(ratio(0), ratio(1)), min(ratio(0), ratio(1)))
+	// Output: the second column holds them 2.0 and 0.5 times as strongly
+}

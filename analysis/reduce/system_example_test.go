@@ -49,3 +49,10 @@ func ExampleNewPCA() {
 	fmt.Printf("rank %d, variance %.2f\n", pca.Rank, pca.Variances[0])
 	// Output: rank 1, variance 12.00
 }
+
+func ExampleDistance() {
+	// The two filters differ by an echo of 0.25, which has that size at every frequency.
+	distance, err := reduce.Distance(reduce.FIR([]complex128{1, 0.5, 0.25}), reduce.FIR([]complex128{1, 0.5}))
+	fmt.Printf("%.2f %v\n", distance, err)
+	// Output: 0.25 <nil>
+}

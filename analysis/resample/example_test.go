@@ -23,3 +23,10 @@ func Example() {
 	fmt.Printf("%d samples: %.2f %.2f\n", len(channel), real(channel[100]), real(channel[101]))
 	// Output: 500 samples: 0.50 0.50
 }
+
+func ExampleDelay() {
+	// Half a sample's delay draws equally on the two samples beside it.
+	taps := resample.Delay(0.5)
+	fmt.Printf("%.1f\n", taps[resample.DelayTaps/2-2:][:4])
+	// Output: [-0.2 0.6 0.6 -0.2]
+}

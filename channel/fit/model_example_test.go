@@ -49,3 +49,15 @@ func ExampleReduceTaps() {
 	fmt.Printf("%d taps, %.0f ns\n", len(small.Model.Taps), small.Model.RMSDelayNs())
 	// Output: 8 taps, 248 ns
 }
+
+func ExampleTrainClassifier() {
+	capture := func(name string) fit.Labelled {
+		m, _ := channel.Load(name)
+		return fit.Labelled{Label: name, Set: &sound(m.WithDoppler(400), 100).Set}
+	}
+	classifier, _, _ := fit.TrainClassifier([]fit.Labelled{capture("exp-25"), capture("exp-150")}, fit.ClassifyOptions{})
+	hall, _ := channel.Load("exp-200")
+	labels, _ := classifier.Classify(&sound(hall, 1).Set)
+	fmt.Println(classifier.Labels[labels[0]])
+	// Output: exp-150
+}

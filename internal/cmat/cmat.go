@@ -33,13 +33,6 @@ func Build(rows, cols int, f func(i, j int) complex128) *mat.CDense {
 	return m
 }
 
-// Identity returns the identity matrix of order n.
-func Identity(n int) *mat.CDense {
-	m := mat.NewCDense(n, n, nil)
-	AddDiagonal(m, 1)
-	return m
-}
-
 // AddDiagonal adds v to the diagonal of m, in place.
 func AddDiagonal(m *mat.CDense, v complex128) {
 	for i := range min(m.Dims()) {

@@ -40,7 +40,7 @@ func awkward() []*mat.CDense {
 	unitary, _, _, _ := SVD(random(rng, 9, 9))
 	return []*mat.CDense{
 		random(rng, 1, 1), random(rng, 12, 12), random(rng, 15, 4), random(rng, 3, 11),
-		Mul(random(rng, 10, 2), random(rng, 2, 10)), unitary, Identity(6), mat.NewCDense(4, 4, nil),
+		Mul(random(rng, 10, 2), random(rng, 2, 10)), unitary, identity(6), mat.NewCDense(4, 4, nil),
 		Build(7, 7, func(int, int) complex128 { return fromReal(rng.NormFloat64()) }),
 		Build(5, 5, func(int, int) complex128 { return 1 }),
 	}
@@ -53,8 +53,8 @@ func TestSVD(t *testing.T) {
 			t.Fatal(err)
 		}
 		near(t, "usvᴴ", Mul(u, diagonal(s, fromReal), v.H()), a)
-		near(t, "uᴴu", Mul(u.H(), u), Identity(len(s)))
-		near(t, "vᴴv", Mul(v.H(), v), Identity(len(s)))
+		near(t, "uᴴu", Mul(u.H(), u), identity(len(s)))
+		near(t, "vᴴv", Mul(v.H(), v), identity(len(s)))
 		if slices.Reverse(s); !slices.IsSorted(s) {
 			t.Errorf("singular values out of order: %v", s)
 		}
@@ -70,7 +70,7 @@ func TestEigenHermitian(t *testing.T) {
 			t.Fatal(err)
 		}
 		near(t, "vλvᴴ", Mul(v, diagonal(values, fromReal), v.H()), h)
-		near(t, "vᴴv", Mul(v.H(), v), Identity(len(values)))
+		near(t, "vᴴv", Mul(v.H(), v), identity(len(values)))
 	}
 }
 
@@ -118,7 +118,7 @@ func TestSolve(t *testing.T) {
 		t.Fatal(err)
 	}
 	near(t, "x", got, want)
-	if _, err := Solve(mat.NewCDense(2, 2, nil), Identity(2)); !errors.Is(err, ErrSingular) {
+	if _, err := Solve(mat.NewCDense(2, 2, nil), identity(2)); !errors.Is(err, ErrSingular) {
 		t.Errorf("zero matrix: %v", err)
 	}
 	a.Set(1, 1, complex(0, math.Inf(1)))
@@ -136,7 +136,7 @@ func TestInvertPositive(t *testing.T) {
 			t.Fatal(err)
 		}
 		values, _, _ := EigenHermitian(h)
-		near(t, "inverse·h", Mul(inverse, h), Identity(len(values)))
+		near(t, "inverse·h", Mul(inverse, h), identity(len(values)))
 		for _, v := range values {
 			logDet -= math.Log(v)
 		}
@@ -153,4 +153,10 @@ func ExampleEigenHermitian() {
 	values, _, _ := EigenHermitian(mat.NewCDense(2, 2, []complex128{2, 1i, -1i, 2}))
 	fmt.Printf("%.1f\n", values)
 	// Output: [3.0 1.0]
+}
+
+func identity(n int) *mat.CDense {
+	m := mat.NewCDense(n, n, nil)
+	AddDiagonal(m, 1)
+	return m
 }

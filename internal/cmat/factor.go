@@ -39,8 +39,9 @@ func unstack(s *mat.Dense) *mat.CDense {
 	return Build(r/2, c, func(i, j int) complex128 { return complex(s.At(i, j), s.At(r/2+i, j)) })
 }
 
-// embed returns the real embedding of a.
-func embed(a mat.CMatrix) (*mat.Dense, error) {
+// Embed returns the real embedding of a, which does to [Re x; Im x] what a does
+// to x.
+func Embed(a mat.CMatrix) (*mat.Dense, error) {
 	s, err := stack(a)
 	if err != nil {
 		return nil, err
@@ -61,7 +62,7 @@ func embed(a mat.CMatrix) (*mat.Dense, error) {
 // Solve returns x with a·x = b: the least-squares solution for a tall a, and the
 // one of least norm for a wide a.
 func Solve(a, b mat.CMatrix) (*mat.CDense, error) {
-	e, err := embed(a)
+	e, err := Embed(a)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func Solve(a, b mat.CMatrix) (*mat.CDense, error) {
 // EigenHermitian returns the eigenvalues of the Hermitian matrix a, largest
 // first, and its orthonormal eigenvectors as columns.
 func EigenHermitian(a mat.CMatrix) (values []float64, vectors *mat.CDense, err error) {
-	e, err := embed(a)
+	e, err := Embed(a)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,7 +119,7 @@ func SVD(a mat.CMatrix) (u *mat.CDense, s []float64, v *mat.CDense, err error) {
 		v, s, u, err = SVD(a.H())
 		return u, s, v, err
 	}
-	e, err := embed(a)
+	e, err := Embed(a)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -156,7 +157,7 @@ func Eigen(a mat.CMatrix) (values []complex128, vectors *mat.CDense, err error) 
 		shift = 1i
 	}
 	AddDiagonal(shifted, shift)
-	e, err := embed(shifted)
+	e, err := Embed(shifted)
 	if err != nil {
 		return nil, nil, err
 	}

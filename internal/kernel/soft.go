@@ -6,18 +6,18 @@ import (
 	"unsafe"
 )
 
-// SignsStep is the number of soft values that Signs takes at a time.
-const SignsStep = 64
+// signsStep is the number of soft values that Signs takes at a time.
+const signsStep = 64
 
 // Signs sets bit i of ones where soft[i] is positive and of zeros where it is
 // negative. It writes whole steps, with both bits clear past the end of soft.
 func Signs(ones, zeros []byte, soft []Soft) {
-	whole := len(soft) &^ (SignsStep - 1)
+	whole := len(soft) &^ (signsStep - 1)
 	if whole > 0 {
 		signs(ones[:whole/8], zeros[:whole/8], soft[:whole])
 	}
 	if whole < len(soft) {
-		var padded [SignsStep]Soft
+		var padded [signsStep]Soft
 		copy(padded[:], soft[whole:])
 		signs(ones[whole/8:][:8], zeros[whole/8:][:8], padded[:])
 	}

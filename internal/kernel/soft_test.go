@@ -11,7 +11,7 @@ func TestSigns(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		for _, n := range []int{0, 1, 48, 63, 64, 65, 128, 1001} {
 			soft := guarded(t, make([]Soft, n))
-			size := (n + SignsStep - 1) / SignsStep * SignsStep / 8
+			size := (n + signsStep - 1) / signsStep * signsStep / 8
 			wantOnes, wantZeros := make([]byte, size), make([]byte, size)
 			for i := range soft {
 				soft[i] = []Soft{-128, -127, -1, 0, 1, 64, 127}[rng.IntN(7)]
