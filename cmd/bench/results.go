@@ -49,7 +49,7 @@ type replayCmd struct {
 }
 
 func (replayCmd) Help() string {
-	return "Example:\n\n  bench replay tgn-d.csv --rate 54 --snr 30 -o failed.cf32\n  txrx rx failed.cf32"
+	return "Example:\n\n  bench replay tgn-d.csv --rate 54 --snr 20 -o failed.cf32\n  txrx rx failed.cf32"
 }
 
 func (c replayCmd) Run(ctx context.Context) error {

@@ -13,8 +13,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"github.com/dot11a/dot11a/internal/corpus"
 )
 
 // TestMain puts this binary on the PATH as txrx.
@@ -47,27 +45,6 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] || !regexp.MustCompile("(?m)"+args[1]).MatchString(ts.ReadFile("stderr")) {
 		ts.Fatalf("the status is %d; want %s, and %q on standard error", code, args[0], args[1])
-	}
-}
-
-// TestManual runs each sh block of these pages, in order.
-func TestManual(t *testing.T) {
-	shell := corpus.Program(t, "sh")
-	for _, page := range []string{"txrx.md", "recordings.md", "measure.md"} {
-		text, err := os.ReadFile(filepath.Join(corpus.Root(t), "docs", page))
-		check(t, err)
-		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1)
-		if len(blocks) == 0 {
-			t.Errorf("%s shows no command", page)
-		}
-		dir := t.TempDir()
-		for _, block := range blocks {
-			cmd := exec.Command(shell, "-ec", string(block[1]))
-			cmd.Dir = dir
-			if out, err := cmd.CombinedOutput(); err != nil {
-				t.Errorf("%s: %s: %v\n%s", page, block[1], err, out)
-			}
-		}
 	}
 }
 

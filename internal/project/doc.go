@@ -1,3 +1,3 @@
 // Package project holds the tests of the module as a whole: the direction of
-// its imports, and the commands and links in its manual.
+// its imports, and the commands, links and Go program in its manual.
 package project

@@ -63,6 +63,8 @@ func (c AdaptOptions) Run(ctx context.Context) error {
 	if !c.Real {
 		WarnIfFast(os.Stderr, s.Model, "--real")
 	}
+	fmt.Fprintf(os.Stderr, "%s at a mean SNR of %g dB, %d bytes a frame: %s to learn, and %s scored\n",
+		cli.Text(c.Channel), c.SNR, c.Length, cli.Seconds(s.TrainS), cli.Seconds(s.TestS))
 	r, err := link.Adapt(ctx, s)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 // The ideal curve beside a result is a guide, and stops sooner than the result.
-const idealErrors, idealFrames = 100, 5000
+const idealErrors, idealFrames = 50, 1000
 
 // Plot is a figure of one or more results.
 type Plot struct {
@@ -70,7 +70,7 @@ func (p Plot) Save(ctx context.Context, name string) error {
 func idealFor(s link.Settings) link.Settings {
 	s.Ideal, s.LeastSquares, s.NoRepair, s.FrontEnd = true, false, false, channel.FrontEnd{}
 	s.Frames, s.Errors = min(s.Frames, idealFrames), idealErrors
-	s.Floor = min(3/float64(s.Frames), 0.5)
+	s.Floor = min(5/float64(s.Frames), 0.5)
 	return s
 }
 
