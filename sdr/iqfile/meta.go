@@ -14,9 +14,12 @@ import (
 	"github.com/dot11a/dot11a/sdr"
 )
 
-// metaLimit is the most bytes of metadata that are read in search of the global
-// object and the captures.
-const metaLimit = 256 << 20
+// Limits on the metadata that is read.
+const (
+	metaLimit    = 256 << 20 // bytes, in search of the global object and the captures
+	captureLimit = 1 << 21
+	highestHz    = 1e13 // of a capture's centre
+)
 
 // metadata is the part of a SigMF 1.2 metadata file that says how to read the
 // samples.
@@ -76,7 +79,7 @@ func parseMetadata(r io.Reader) (metadata, error) {
 		case "global":
 			err = d.Decode(&m.global)
 		case "captures":
-			err = d.Decode(&m.captures)
+			m.captures, err = decodeCaptures(d)
 		default:
 			err = d.Decode(new(ignored))
 		}
@@ -97,6 +100,31 @@ func parseMetadata(r io.Reader) (metadata, error) {
 		return m, fmt.Errorf("the recording interleaves %d channels (core:num_channels): pass a recording of one", m.global.Channels)
 	}
 	return m, nil
+}
+
+// decodeCaptures reads the array an item at a time, so that it can stop at the limit.
+func decodeCaptures(d *json.Decoder) ([]metaCapture, error) {
+	captures := []metaCapture{}
+	switch token, err := d.Token(); {
+	case err != nil || token == nil:
+		return captures, err
+	case token != json.Delim('['):
+		return nil, errors.New("captures is not a JSON array")
+	}
+	for d.More() {
+		var c metaCapture
+		switch err := d.Decode(&c); {
+		case err != nil:
+			return nil, err
+		case c.Frequency > highestHz:
+			return nil, fmt.Errorf("core:frequency is %g Hz", c.Frequency)
+		case len(captures) == captureLimit:
+			return nil, fmt.Errorf("it has more than %d captures", captureLimit)
+		}
+		captures = append(captures, c)
+	}
+	_, err := d.Token()
+	return captures, err
 }
 
 type ignored struct{}
@@ -125,18 +153,11 @@ func (m metadata) segments() []capture {
 	return list
 }
 
-// Annotation marks a stretch of a SigMF recording.
-type Annotation struct {
-	Sample  int64   `json:"core:sample_start"`
-	Count   int64   `json:"core:sample_count"`
-	Low     float64 `json:"core:freq_lower_edge"` // Hz
-	High    float64 `json:"core:freq_upper_edge"`
-	Label   string  `json:"core:label,omitempty"`
-	Comment string  `json:"core:comment,omitempty"`
-}
+// metadataEnd follows the last annotation.
+const metadataEnd = "\n  ]\n}\n"
 
-// marshalMetadata writes a capture or an annotation a line.
-func marshalMetadata(c Config, t sampleType, segments []sdr.Segment, annotations []Annotation) ([]byte, error) {
+// metadataStart returns all that comes before the first annotation.
+func metadataStart(c Config, t sampleType, segments []sdr.Segment) ([]byte, error) {
 	global := metaGlobal{Datatype: t.String(), Version: "1.2.5", SampleRate: c.SampleRate, Hardware: c.Hardware, Recorder: "dot11a"}
 	captures := make([]metaCapture, len(segments))
 	for i, s := range segments {
@@ -157,25 +178,20 @@ func marshalMetadata(c Config, t sampleType, segments []sdr.Segment, annotations
 		return nil, err
 	}
 	text = append([]byte("{\n  \"global\": "), text...)
-	if text, err = appendArray(text, "captures", captures); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(annotations, func(a, b Annotation) int { return cmp.Compare(a.Sample, b.Sample) })
-	text, err = appendArray(text, "annotations", annotations)
-	return append(text, "\n}\n"...), err
-}
-
-func appendArray[T any](text []byte, key string, items []T) ([]byte, error) {
-	text = fmt.Appendf(text, ",\n  %q: [", key)
-	for i, item := range items {
-		line, err := json.Marshal(item)
-		if err != nil {
+	text = append(text, ",\n  \"captures\": ["...)
+	for i, c := range captures {
+		if text, err = appendItem(text, c, i == 0); err != nil {
 			return nil, err
 		}
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = append(append(text, "\n    "...), line...)
 	}
-	return append(text, "\n  ]"...), nil
+	return append(text, "\n  ],\n  \"annotations\": ["...), nil
+}
+
+// appendItem appends an item of an array, on a line of its own.
+func appendItem[T metaCapture | Annotation](text []byte, item T, first bool) ([]byte, error) {
+	line, err := json.Marshal(item)
+	if !first {
+		text = append(text, ',')
+	}
+	return append(append(text, "\n    "...), line...), err
 }

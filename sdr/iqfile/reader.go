@@ -147,6 +147,7 @@ func (r *Reader) Read(dst []complex64) (int, error) {
 			break
 		}
 		if _, err := io.CopyN(io.Discard, r.data, next.headerBytes); err != nil {
+			r.notes = append(r.notes, fmt.Sprintf("the data ends inside a header of %d bytes (core:header_bytes)", next.headerBytes))
 			r.stop(err)
 		}
 	}

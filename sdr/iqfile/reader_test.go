@@ -121,6 +121,32 @@ func TestDatasetWithHeaders(t *testing.T) {
 	}
 }
 
+func TestImpossibleSizesAreNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "b.dat", stored["ci8"])
+	cases := map[string]string{
+		"core:trailing_bytes": strings.Replace(foreignMeta, `_bytes": 3`, `_bytes": 4e18`, 1),
+		"core:header_bytes":   strings.Replace(foreignMeta, `_bytes": 4`, `_bytes": 4e18`, 1),
+		"core:frequency":      strings.Replace(foreignMeta, `"core:global_index": 50`, `"core:frequency": 1e308`, 1),
+		"not a JSON array":    `{"captures": {}}`,
+	}
+	if !testing.Short() {
+		cases["more than 2097152 captures"] = `{"captures": [{}` + strings.Repeat(",{}", 1<<21) + "]}"
+	}
+	for want, text := range cases {
+		put(t, "a.sigmf-meta", text)
+		r, err := iqfile.Open("a.sigmf-meta", iqfile.Config{})
+		got := fmt.Sprint(err)
+		if err == nil {
+			_, _ = readAll(r)
+			got = fmt.Sprint(r.Notes())
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("got %s, want %q", got, want)
+		}
+	}
+}
+
 // archive returns a tar file of names and contents.
 func archive(members ...string) []byte {
 	var b bytes.Buffer

@@ -2,6 +2,7 @@ package iqfile
 
 import (
 	"archive/tar"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -43,8 +44,18 @@ func (r *Reader) openPair(name string) error {
 		return fmt.Errorf("its data file %s: %w: pass a recording with both files in one directory", dataName, err)
 	}
 	if info, err := r.file.Stat(); err == nil && m.global.TrailingBytes > 0 {
-		r.data = io.LimitReader(r.data, info.Size()-int64(m.global.TrailingBytes))
+		return r.dropTrailer(m, info.Size())
 	}
+	return nil
+}
+
+// dropTrailer ends the samples before the trailing bytes of a data file.
+func (r *Reader) dropTrailer(m metadata, size int64) error {
+	trailer := int64(m.global.TrailingBytes)
+	if trailer > size {
+		return fmt.Errorf("core:trailing_bytes is %d, and the data has only %d bytes", trailer, size)
+	}
+	r.data = io.LimitReader(r.data, size-trailer)
 	return nil
 }
 
@@ -97,10 +108,11 @@ func (r *Reader) openArchive(name string) error {
 	}
 	r.data = nil
 	err = r.walkArchive(func(h *tar.Header, content io.Reader) (bool, error) {
-		if path.Clean(h.Name) == path.Clean(dataName) {
-			r.data = io.LimitReader(content, h.Size-int64(m.global.TrailingBytes))
+		if path.Clean(h.Name) != path.Clean(dataName) {
+			return false, nil
 		}
-		return r.data != nil, nil
+		r.data = content
+		return true, r.dropTrailer(m, h.Size)
 	})
 	if err == nil && r.data == nil {
 		return fmt.Errorf("the archive lacks the data file %s: pass a recording with both files", dataName)
@@ -151,9 +163,9 @@ func archiveHeader(archive, ext string, size int64) ([]byte, error) {
 }
 
 // archiveTail returns what follows dataLen bytes of samples in an archive.
-func archiveTail(archive string, dataLen int64, meta []byte) ([]byte, error) {
+func archiveTail(archive string, dataLen int64, meta io.Reader, metaLen int64) (io.Reader, error) {
 	const block = 512
-	header, err := archiveHeader(archive, metaExt, int64(len(meta)))
-	tail := append(append(make([]byte, -dataLen&(block-1)), header...), meta...)
-	return append(tail, make([]byte, -len(meta)&(block-1)+2*block)...), err
+	header, err := archiveHeader(archive, metaExt, metaLen)
+	before, after := append(make([]byte, -dataLen&(block-1)), header...), make([]byte, -metaLen&(block-1)+2*block)
+	return io.MultiReader(bytes.NewReader(before), meta, bytes.NewReader(after)), err
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -105,10 +106,12 @@ func (r *Reader) adoptAuxi(body []byte) {
 	}
 }
 
+var hertzInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_(\d{6,11})(k?)hz[_.]`) })
+
 // frequencyInName finds the centre that SDR programs put in a file's name, such
 // as baseband_5180000000Hz_12-00-00.wav. The auxi chunk cannot hold 5 GHz.
 func frequencyInName(name string) float64 {
-	m := regexp.MustCompile(`_(\d{6,11})(k?)hz[_.]`).FindStringSubmatch(strings.ToLower(filepath.Base(name)))
+	m := hertzInName().FindStringSubmatch(strings.ToLower(filepath.Base(name)))
 	if m == nil {
 		return 0
 	}

@@ -1,13 +1,14 @@
 package iqfile
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/dot11a/dot11a/internal/atomicfile"
 	"github.com/dot11a/dot11a/sdr"
@@ -29,8 +30,7 @@ type Writer struct {
 	closed  bool
 
 	segments    []sdr.Segment
-	annotating  sync.Mutex
-	annotations []Annotation
+	annotations annotationSpool
 }
 
 // Create starts a recording. The name "-" is standard output. Unless the Config
@@ -45,6 +45,7 @@ func Create(name string, c Config) (*Writer, error) {
 	}
 	l.sample = cmp.Or(l.sample, cf32)
 	w := &Writer{name: name, config: c, layout: l, segments: []sdr.Segment{{Frequency: c.Frequency}}}
+	w.annotations.dir = filepath.Dir(name)
 	if err := w.start(); err != nil {
 		w.Abort()
 		return nil, err
@@ -107,12 +108,11 @@ func (w *Writer) StartSegment(s sdr.Segment) {
 	w.segments = append(w.segments, s)
 }
 
-// Annotate adds a SigMF annotation. It is safe during a Write.
+// Annotate adds a SigMF annotation. It is safe during a Write. Annotations that
+// come in order of sample take no memory. Close reports a failure to keep them.
 func (w *Writer) Annotate(a Annotation) {
-	w.annotating.Lock()
-	defer w.annotating.Unlock()
 	if w.SigMF() {
-		w.annotations = append(w.annotations, a)
+		w.annotations.add(a)
 	}
 }
 
@@ -177,25 +177,36 @@ func (w *Writer) Close() error {
 	case sigmfPair:
 		return w.commitPair()
 	case sigmfArchive:
-		meta, err := marshalMetadata(w.config, w.sample, w.segments, w.annotations)
+		meta, metaLen, err := w.metadata()
 		if err != nil {
 			return err
 		}
-		tail, err := archiveTail(w.name, size, meta)
+		tail, err := archiveTail(w.name, size, meta, metaLen)
 		if err != nil {
 			return err
 		}
-		if _, err := w.data.Write(tail); err != nil {
+		if _, err := io.Copy(w.data, tail); err != nil {
 			return err
 		}
 	}
 	return w.data.Commit()
 }
 
+// metadata returns the text of the SigMF metadata, and its length.
+func (w *Writer) metadata() (io.Reader, int64, error) {
+	start, err := metadataStart(w.config, w.sample, w.segments)
+	annotations, spoolErr := w.annotations.items()
+	if err := cmp.Or(err, spoolErr); err != nil {
+		return nil, 0, fmt.Errorf("writing the metadata of %s: %w", w.name, err)
+	}
+	text := io.MultiReader(bytes.NewReader(start), annotations, strings.NewReader(metadataEnd))
+	return text, int64(len(start)+len(metadataEnd)) + annotations.Size(), nil
+}
+
 func (w *Writer) writeMetadata(f *atomicfile.File) error {
-	text, err := marshalMetadata(w.config, w.sample, w.segments, w.annotations)
+	text, _, err := w.metadata()
 	if err == nil {
-		_, err = f.Write(text)
+		_, err = io.Copy(f, text)
 	}
 	return err
 }
@@ -223,6 +234,7 @@ func (w *Writer) commitPair() error {
 // it was growing.
 func (w *Writer) Abort() {
 	w.closed = true
+	w.annotations.discard()
 	for _, f := range []*atomicfile.File{w.data, w.earlyMeta} {
 		switch {
 		case f == nil:

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -106,6 +107,33 @@ func TestSegmentsAndAnnotations(t *testing.T) {
 	got := fmt.Sprintf("%s %s %s %t", names, meta.Captures[1]["core:global_index"], meta.Annotations[0]["core:sample_start"], meta.Global["core:extensions"] != nil)
 	if want := "[a/a.sigmf-data a/a.sigmf-meta] 103 1 true"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnnotationsTakeNoMemory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const count = 20_000
+	heap := func() int64 {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int64(m.HeapAlloc)
+	}
+	w := create(t, "a.sigmf-meta", iqfile.Config{SampleRate: 20e6}, known)
+	before := heap()
+	for i := range int64(count) {
+		w.Annotate(iqfile.Annotation{Sample: i, Label: fmt.Sprint(i)})
+	}
+	if grown := heap() - before; grown > 16*count {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	must(t, w.Close())
+	text, err := os.ReadFile("a.sigmf-meta")
+	must(t, err)
+	var meta struct{ Annotations []iqfile.Annotation }
+	must(t, json.Unmarshal(text, &meta))
+	if entries, _ := os.ReadDir("."); len(entries) != 2 || len(meta.Annotations) != count || meta.Annotations[count-1].Label != "19999" {
+		t.Errorf("%d annotations, and the files %v", len(meta.Annotations), entries)
 	}
 }
 
