@@ -103,6 +103,20 @@ func TestInterruptedTransmitterLeavesTheEarlierFile(t *testing.T) {
 	}
 }
 
+func TestOneSignalEndsAWaitForInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for args, start := range map[string]string{"tx --data - -o a.cs8": "", "rx - --format wav": "RIFFsizeWAVEJUNK\xff\xff\xff\x7f"} {
+		p := startPiped(t, args)
+		// More than a pipe holds, so the program is reading by the time it is written.
+		_, err := p.in.Write(append([]byte(start), make([]byte, 2<<20)...))
+		check(t, err)
+		stuck := time.AfterFunc(20*time.Second, func() { _ = p.Process.Kill() })
+		if status := p.stop(t, os.Interrupt, false); !stuck.Stop() || status != 1 {
+			t.Errorf("%s: status %d", args, status)
+		}
+	}
+}
+
 func TestLivePageOutlastsTheStream(t *testing.T) {
 	t.Chdir(t.TempDir())
 	output(t, "txrx", "tx", "--beacon", "lab", "-o", "a.cs8")

@@ -55,7 +55,7 @@ func (o Options) Run(ctx context.Context, log io.Writer) (Result, error) {
 	if radio.Is(o.Endpoint) && o.Frames == 0 && o.Duration == 0 {
 		o.Frames = radioFrames
 	}
-	in, err := o.Open()
+	in, err := o.Open(ctx)
 	if err != nil {
 		return Result{}, err
 	}

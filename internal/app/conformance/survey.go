@@ -39,12 +39,8 @@ type Survey struct {
 // NewSurvey returns an empty survey, or an error if the plot, unless it is "",
 // cannot be written.
 func NewSurvey(in *endpoint.Input, w phy.Width, plot string) (*Survey, error) {
-	if plot != "" {
-		trial, err := atomicfile.Create(plot)
-		if err != nil {
-			return nil, err
-		}
-		trial.Close()
+	if err := atomicfile.Check(plot); err != nil {
+		return nil, err
 	}
 	return &Survey{
 		name: in.Name(), plot: plot,

@@ -24,7 +24,7 @@ func Example() {
 	_, _ = sink.Write(samples)
 	_ = sink.Close()
 
-	in, _ := endpoint.InputFlags{Endpoint: name, Flags: band}.Open()
+	in, _ := endpoint.InputFlags{Endpoint: name, Flags: band}.Open(ctx)
 	defer in.Close()
 	_, err := in.Receive(ctx, endpoint.Listener{Frame: func(h *endpoint.Heard) error {
 		fmt.Println(h.Start, h.Elapsed, h.Header.Type)

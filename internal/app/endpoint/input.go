@@ -4,6 +4,7 @@ package endpoint
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -68,8 +69,20 @@ type Input struct {
 	recording *iqfile.Reader      // nil for a radio
 }
 
-// Open checks the flags and opens a recording. A radio starts only at Receive.
-func (f InputFlags) Open() (*Input, error) {
+// Open checks the flags and opens a recording. A radio starts only at Receive. If
+// ctx ends during a wait for a FIFO's writer or for a header, the process must exit.
+func (f InputFlags) Open(ctx context.Context) (*Input, error) {
+	var in *Input
+	if err := cli.Interruptible(ctx, func() (err error) {
+		in, err = f.open()
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+func (f InputFlags) open() (*Input, error) {
 	t, err := f.Tuning()
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ var ErrEnough = errors.New("enough frames")
 
 // Listener is what a command wants of a reception. Any function but Frame may be
 // nil. Those for samples run on one goroutine and the others on Receive's. None
-// may keep its argument.
+// may keep its argument. Raw and Wide may get their samples after the last Frame.
 type Listener struct {
 	Detail bool // see phy.RxConfig
 	// Settle passes over a radio's frames until its gain has settled, and then
@@ -78,10 +78,16 @@ func (in *Input) Receive(ctx context.Context, l Listener) (*Summary, error) {
 	}
 	s.reader = &reader{source: s.source, listener: &l, swap: in.flags.SwapIQ, resampler: in.resampler, limit: math.MaxInt64}
 	if in.flags.Duration > 0 {
-		s.reader.limit = max(int64(math.Round(in.flags.Duration.Seconds()*in.SampleRate)), 1)
+		s.reader.limit = int64(min(max(math.Round(in.flags.Duration.Seconds()*in.SampleRate), 1), 1<<62))
+	}
+	rereads := in.rereads(l)
+	if rereads {
+		s.reader.listener = &Listener{Channel: l.Channel}
 	}
 	began := time.Now()
-	err = s.run(ctx, receiver)
+	if err = s.run(ctx, receiver); rereads {
+		err = cmp.Or(err, s.reread())
+	}
 	return s.summarise(receiver.Stats(), time.Since(began)), err
 }
 
@@ -104,7 +110,11 @@ func (s *session) run(ctx context.Context, receiver *phy.Receiver) error {
 	unwatch := context.AfterFunc(ctx, s.reader.close)
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	frames, done := make(chan phy.Frame, 256), make(chan error, 1)
+	waiting := 256
+	if s.listener.Detail && !s.IsRadio() {
+		waiting = 4 // each holds its waveform and points: up to 1.4 MB
+	}
+	frames, done := make(chan phy.Frame, waiting), make(chan error, 1)
 	go func() { done <- receiver.Run(running, s.reader, frames) }()
 
 	var err error

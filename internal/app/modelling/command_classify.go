@@ -25,7 +25,7 @@ type ClassifyOptions struct {
 }
 
 // Run runs the command, and prints its result.
-func (c ClassifyOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c ClassifyOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c ClassifyOptions) run() error {
 	job := Classification{

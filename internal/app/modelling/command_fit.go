@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/dot11a/dot11a/channel/fit"
+	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/app/plots"
 )
 
@@ -19,7 +20,7 @@ type FitOptions struct {
 }
 
 // Run runs the command, and prints its result.
-func (c FitOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c FitOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c FitOptions) run() error {
 	if err := c.CheckOutputs(c.File, c.Output, c.Plot); err != nil {

@@ -23,7 +23,7 @@ type PathsOptions struct {
 }
 
 // Run runs the command, and prints its result.
-func (c PathsOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c PathsOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c PathsOptions) run() error {
 	if c.dopplerFlags != (dopplerFlags{}) {

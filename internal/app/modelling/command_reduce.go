@@ -38,7 +38,7 @@ func (c ReduceOptions) goal() (fit.Goal, error) {
 }
 
 // Run runs the command, and prints its result.
-func (c ReduceOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c ReduceOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c ReduceOptions) run() error {
 	goal, err := c.goal()

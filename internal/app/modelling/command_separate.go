@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/dot11a/dot11a/channel/fit"
+	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/app/plots"
 )
 
@@ -22,7 +23,7 @@ type SeparateOptions struct {
 }
 
 // Run runs the command, and prints its result.
-func (c SeparateOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c SeparateOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c SeparateOptions) run() error {
 	if err := cmp.Or(checkCount("--clusters", c.Clusters, 1, fit.MaxParts), checkCount("--movers", c.Movers, 1, fit.MaxParts),

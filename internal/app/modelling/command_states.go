@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/dot11a/dot11a/channel/fit"
+	"github.com/dot11a/dot11a/internal/app/cli"
 	"github.com/dot11a/dot11a/internal/app/plots"
 )
 
@@ -23,7 +24,7 @@ type StatesOptions struct {
 }
 
 // Run runs the command, and prints its result.
-func (c StatesOptions) Run(ctx context.Context) error { return Interruptible(ctx, c.run) }
+func (c StatesOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c StatesOptions) run() error {
 	if err := cmp.Or(checkCount("--count", c.Count, 1, fit.MaxStates), c.CheckOutputs(c.File, c.Output, c.Plot)); err != nil {

@@ -57,7 +57,7 @@ func (o Options) checkOutputs(in *endpoint.Input) error {
 
 // Run receives, and writes the summary to log.
 func (o Options) Run(ctx context.Context, log io.Writer) error {
-	in, err := o.Open()
+	in, err := o.Open(ctx)
 	if err != nil {
 		return err
 	}

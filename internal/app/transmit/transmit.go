@@ -69,8 +69,11 @@ type Result struct {
 // Run transmits. Ctrl-C is the normal end of --repeat 0, and otherwise an error
 // that leaves no file.
 func (o Options) Run(ctx context.Context) (Result, error) {
-	plan, err := o.plan()
-	if err != nil {
+	var plan Plan
+	if err := cli.Interruptible(ctx, func() (err error) {
+		plan, err = o.plan() // which may wait for standard input
+		return err
+	}); err != nil {
 		return Result{}, err
 	}
 	link, err := o.channel()
