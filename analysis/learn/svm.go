@@ -189,6 +189,9 @@ func (m *SVM) Validate() error {
 			slices.ContainsFunc(machine.Rows, func(i int) bool { return i < 0 || i >= len(m.Support) }) {
 			return errors.New("a machine's weights do not match the support vectors")
 		}
+		if slices.ContainsFunc(machine.Weights, func(w float64) bool { return !(math.Abs(w) <= 1.001*m.C) }) {
+			return fmt.Errorf("a machine has a weight that is larger than C, which is %g", m.C)
+		}
 	}
 	return nil
 }
@@ -215,7 +218,9 @@ func (m *SVM) Predict(x mat.Matrix) ([]int, error) {
 			clear(margins)
 			m.expand(margins, s, probes, machine.Weights)
 			for i, margin := range margins {
-				margin += machine.Bias
+				if margin += machine.Bias; math.IsNaN(margin) || math.IsInf(margin, 0) {
+					return nil, fmt.Errorf("row %d is too far from the support vectors for the kernel to be computed", i)
+				}
 				vote := math.Copysign(1, margin) + margin/(1+math.Abs(margin))/MaxClasses
 				votes.RawRowView(i)[a] += vote
 				votes.RawRowView(i)[b] -= vote

@@ -78,8 +78,8 @@ func featuresOn(s *csi.Set, subcarriers []int) (features, error) {
 }
 
 type classifierFile struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
+	Format  string  `json:"format"`
+	Version float64 `json:"version"`
 	Classifier
 }
 
@@ -90,21 +90,27 @@ func (c *Classifier) Write(w io.Writer) error {
 
 // ReadClassifier reads what Write wrote, in this release or an earlier one.
 func ReadClassifier(r io.Reader) (*Classifier, error) {
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxClassifierBytes))
+	if err != nil {
+		return nil, err
+	}
 	var file classifierFile
-	limited := &io.LimitedReader{R: textfile.NewReader(r), N: maxClassifierBytes}
-	switch err := json.NewDecoder(limited).Decode(&file); {
-	case limited.N == 0:
+	switch err := json.Unmarshal(data, &file); {
+	case len(data) == maxClassifierBytes:
 		return nil, fmt.Errorf("a classifier file is under %d MB", maxClassifierBytes>>20)
-	case file.Format == classifierFormat && file.Version != classifierVersion:
-		return nil, fmt.Errorf("the classifier has version %d, and this release reads version %d", file.Version, classifierVersion)
+	case file.Format == classifierFormat && file.Version != classifierVersion && (err == nil || file.Version != 0):
+		return nil, fmt.Errorf("the classifier has version %g, and this release reads version %d", file.Version, classifierVersion)
 	case err != nil:
-		return nil, fmt.Errorf("not a classifier file: %w", err)
+		return nil, fmt.Errorf("not a classifier file: %w", textfile.ExplainJSON(data, err))
 	case file.Format != classifierFormat || file.SVM == nil:
 		return nil, errors.New("not a classifier file")
 	}
 	c := &file.Classifier
 	if err := c.SVM.Validate(); err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(c.Scales, func(s float64) bool { return s > 0 }) || slices.Min(c.Scales) < 0 {
+		return nil, errors.New("the classifier is damaged: no scale may be negative, and one must be positive")
 	}
 	one := csi.Set{Subcarriers: c.Subcarriers, SpacingHz: 1, Times: []float64{0}, Rows: [][]complex128{make([]complex128, len(c.Subcarriers))}}
 	if len(c.Labels) != c.SVM.Classes {

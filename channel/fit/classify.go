@@ -15,9 +15,14 @@ import (
 	"github.com/dot11a/dot11a/internal/cmat"
 )
 
-// mostTrainingRows bounds an SVM's time, which grows with the square of its rows
-// when classes overlap. Longer captures are thinned evenly.
-const mostTrainingRows = 20000
+// An SVM's time grows faster than the square of the rows that it gets wrong.
+// Longer captures are thinned evenly to mostTrainingRows, and where labels overlap
+// further, until about mostMistakes are left or enoughTrainingRows.
+const (
+	mostTrainingRows   = 20000
+	enoughTrainingRows = 3000
+	mostMistakes       = 200
+)
 
 // Labelled is a capture whose rows, in time order, all have one label. Several
 // captures may share a label.
@@ -139,7 +144,8 @@ func (l *lessons) views(x *mat.Dense, useLevel bool) ([][]float64, error) {
 
 // TrainClassifier tunes a support vector machine on the first three quarters of
 // each capture and assesses it on the rest. The classifier that it returns is then
-// trained on all the rows. The assessment is nil if every capture is under 4 rows.
+// trained on the whole captures. The assessment is nil if every capture is under 4
+// rows.
 func TrainClassifier(captures []Labelled, options ClassifyOptions) (*Classifier, *Assessment, error) {
 	l, err := newLessons(captures)
 	if err != nil {
@@ -173,7 +179,7 @@ func TrainClassifier(captures []Labelled, options ClassifyOptions) (*Classifier,
 	all := scaled(l.Dense, c.Scales)
 	var a *Assessment
 	if len(l.test) > 0 {
-		trial, err := learn.TrainSVM(pick(all, l.train), labels, best)
+		trial, err := l.trainOn(all, l.train, best, least)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -184,8 +190,32 @@ func TrainClassifier(captures []Labelled, options ClassifyOptions) (*Classifier,
 		a = l.assess(all, got)
 		a.SVM = &best
 	}
-	c.SVM, err = learn.TrainSVM(all, l.labels, best)
+	c.SVM, err = l.trainOn(all, slices.Sorted(slices.Values(slices.Concat(l.train, l.test))), best, least)
 	return c, a, err
+}
+
+// trainOn trains on some rows of x, of which it expects to get a share wrong.
+func (l *lessons) trainOn(x *mat.Dense, rows []int, c learn.SVMConfig, errorRate float64) (*learn.SVM, error) {
+	rows = l.thinned(rows, max(enoughTrainingRows, mostMistakes/errorRate)/float64(len(rows)))
+	return learn.TrainSVM(pick(x, rows), l.labelsOf(rows), c)
+}
+
+// thinned keeps a share of each label's rows, evenly spread, and at least 100.
+func (l *lessons) thinned(rows []int, share float64) (kept []int) {
+	if share >= 1 {
+		return rows
+	}
+	members := make([][]int, len(l.names))
+	for _, i := range rows {
+		members[l.labels[i]] = append(members[l.labels[i]], i)
+	}
+	for _, own := range members {
+		n := min(len(own), max(100, int(share*float64(len(own)))))
+		for i := range n {
+			kept = append(kept, own[i*len(own)/n])
+		}
+	}
+	return kept
 }
 
 // SpreadLabels labels the rows of s, as Classifier.Classify does, from as few as

@@ -86,6 +86,22 @@ func TestIntelDistancesAreToldApart(t *testing.T) {
 	}
 }
 
+func TestOverlappingLabelsAreThinned(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tuning on 1500 rows is slow without vector kernels")
+	}
+	alike := func(label string, seed uint64, rows int) Labelled {
+		return Labelled{label, draws("exp-30", capture{seed: seed, rows: rows}).Set}
+	}
+	c, a, err := TrainClassifier([]Labelled{alike("a", 1, 4000), alike("b", 2, 4000), alike("rare", 3, 3)}, ClassifyOptions{Kernel: learn.Linear})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := len(c.SVM.Support); n > enoughTrainingRows+3 || c.SVM.Classes != 3 || a.Rows < 2000 || a.Error < 0.45 {
+		t.Errorf("%d support vectors, %d classes, assessment %+v", n, c.SVM.Classes, a)
+	}
+}
+
 const storedClassifier = "testdata/classifier-v1.json"
 
 func TestVersion1ClassifierStillWorks(t *testing.T) {
@@ -111,6 +127,9 @@ func TestClassifyingNamesBadInput(t *testing.T) {
 	requireCause(t, err, "lack subcarrier -25")
 	for _, c := range [][3]string{
 		{`"version":1`, `"version":2`, "version 2"},
+		{`"version":1`, `"version":"1"`, "line 1: version"},
+		{`"scales":[`, `"scales":[-1,`, "negative"},
+		{`"c":`, `"c":1e-9,"was":`, "larger than C"},
 		{`"format":`, `"other":`, "not a classifier"},
 		{`"scales":[`, `"scales":[1,`, "damaged"},
 		{`"rows":[`, `"rows":[999,`, "do not match"},
