@@ -83,7 +83,7 @@ func (o Options) Run(ctx context.Context, log io.Writer) (Result, error) {
 	}
 	summary.Print(log)
 	// Ctrl-C is how a live pipe ends.
-	whole := err == nil
+	whole := err == nil && summary.Samples > 0
 	if errors.Is(err, context.Canceled) && !in.Stored() {
 		err = nil
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/dot11a/dot11a/channel/csi"
@@ -177,6 +178,26 @@ func (o *outputs) flush() error {
 		}
 	}
 	return nil
+}
+
+// spareEarlier drops the outputs that would replace a file, when no sample came:
+// that is what the second half of a pipe sees if the first half fails.
+func (o *outputs) spareEarlier() {
+	const unchanged = "the earlier %s is unchanged, since no samples came"
+	o.streams = slices.DeleteFunc(o.streams, func(s *stream) bool {
+		if s.file.Replaces() {
+			o.note(unchanged, s.file.Name())
+			s.file.Close()
+		}
+		return s.file.Replaces()
+	})
+	if o.recorder != nil {
+		if _, replaces := o.recorder.StepAside(); replaces {
+			o.note(unchanged, o.Record)
+			o.recorder.Abort()
+			o.recorder = nil
+		}
+	}
 }
 
 // finish gives the files their names. Those of a reception that was cut short

@@ -88,7 +88,10 @@ func (o Options) Run(ctx context.Context, log io.Writer) error {
 	if summary == nil {
 		return err
 	}
-	err = errors.Join(err, out.finish(err == nil))
+	if summary.Samples == 0 {
+		out.spareEarlier()
+	}
+	err = errors.Join(err, out.finish(err == nil && summary.Samples > 0))
 	summary.Notes = append(summary.Notes, out.notes...)
 	summary.Print(log)
 	if err == nil && out.page != nil {
