@@ -45,6 +45,10 @@ func TestImportsRunOneWay(t *testing.T) {
 		if fields[1] != "documented" {
 			t.Errorf("%s has no package comment", from)
 		}
+		public := depthOf(from) > depthOf("internal/app") && depthOf(from) < len(layers)
+		if hasCode := len(fields) > 2; public && hasCode && !strings.Contains(testsOf(t, from), "\nfunc Example") {
+			t.Errorf("%s has no example", from)
+		}
 		if treeOf(from, testOnly) >= 0 {
 			continue
 		}

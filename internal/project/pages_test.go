@@ -114,6 +114,18 @@ func TestLinksResolve(t *testing.T) {
 	}
 }
 
+// testsOf returns the text of all of a package's tests.
+func testsOf(t *testing.T, dir string) string {
+	t.Helper()
+	files, err := fs.Glob(tree(t), dir+"/*_test.go")
+	check(t, err)
+	var source strings.Builder
+	for _, file := range files {
+		source.WriteString(read(t, file))
+	}
+	return source.String()
+}
+
 // A "go test" whose pattern matches nothing passes, so a figure's command could
 // outlive its test unnoticed.
 func TestNamedTestsExist(t *testing.T) {
@@ -124,18 +136,14 @@ func TestNamedTestsExist(t *testing.T) {
 			if len(dirs) == 0 {
 				continue
 			}
-			files, err := fs.Glob(tree(t), dirs[0]+"/*_test.go")
-			if err != nil || len(files) == 0 {
+			source := testsOf(t, dirs[0])
+			if source == "" {
 				t.Errorf("%s: go test %s: the package has no tests", p.name, command)
-			}
-			var source strings.Builder
-			for _, file := range files {
-				source.WriteString(read(t, file))
 			}
 			for flag, kind := range kinds {
 				for _, patterns := range captures(`-`+flag+` '?(\w[\w|]*)`, command) {
 					for pattern := range strings.SplitSeq(patterns, "|") {
-						if !regexp.MustCompile(`func ` + kind + `\w*` + strings.TrimPrefix(pattern, kind)).MatchString(source.String()) {
+						if !regexp.MustCompile(`func ` + kind + `\w*` + strings.TrimPrefix(pattern, kind)).MatchString(source) {
 							t.Errorf("%s: go test %s: no %s matches %s", p.name, command, kind, pattern)
 						}
 					}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -43,7 +44,7 @@ func NewSurvey(in *endpoint.Input, w phy.Width, plot string) (*Survey, error) {
 		return nil, err
 	}
 	return &Survey{
-		name: in.Name(), plot: plot,
+		name: filepath.Base(in.Name()), plot: plot,
 		analyzer: measure.Analyzer{Width: w, CarrierHz: in.Frequency()},
 		spectrum: measure.NewSpectrum(in.SampleRate, in.Offset),
 	}, nil

@@ -13,12 +13,12 @@ import (
 	"github.com/dot11a/dot11a/internal/cmat"
 )
 
-// Predictor reads a calibration, or returns the shipped one for an empty name.
-func Predictor(name string) (*link.Predictor, error) {
+// readPredictor reads a calibration, or returns the shipped one for an empty name.
+func readPredictor(name string) (*link.Predictor, error) {
 	if name == "" {
 		return link.DefaultPredictor(), nil
 	}
-	return Open(name, link.ReadPredictor)
+	return parseFile(name, link.ReadPredictor)
 }
 
 // Frozen reports whether a model fades but has no speed, so that one continuous
@@ -52,8 +52,8 @@ type Needs struct {
 	Rates []link.Need `json:"rates"`
 }
 
-// WriteNeeds writes a line for each rate.
-func WriteNeeds(w io.Writer, r Needs) error {
+// writeNeeds writes a line for each rate.
+func writeNeeds(w io.Writer, r Needs) error {
 	t := newGrid(w)
 	measured := slices.ContainsFunc(r.Rates, func(n link.Need) bool { return n.Points != nil })
 	cell := func(dB *float64, otherwise string) {
@@ -77,8 +77,8 @@ func WriteNeeds(w io.Writer, r Needs) error {
 	return t.Flush()
 }
 
-// WriteContest writes a line for each controller.
-func WriteContest(w io.Writer, c *link.Contest) error {
+// writeContest writes a line for each controller.
+func writeContest(w io.Writer, c *link.Contest) error {
 	t := newGrid(w)
 	fmt.Fprint(t, "controller\tgoodput, Mb/s\tof oracle\tPER\t")
 	if c.Real != nil {
@@ -97,8 +97,8 @@ func WriteContest(w io.Writer, c *link.Contest) error {
 	return t.Flush()
 }
 
-// WritePredictor writes a line for each rate's waterfall.
-func WritePredictor(w io.Writer, p *link.Predictor) error {
+// writePredictor writes a line for each rate's waterfall.
+func writePredictor(w io.Writer, p *link.Predictor) error {
 	t := newGrid(w)
 	fmt.Fprintln(t, "rate\tbeta\tthreshold, dB\tslope\tgrowth\t")
 	for _, f := range p.Waterfalls {
@@ -107,9 +107,9 @@ func WritePredictor(w io.Writer, p *link.Predictor) error {
 	return t.Flush()
 }
 
-// WarnIfFast says so if a model changes too much within a frame for a prediction
+// warnIfFast says so if a model changes too much within a frame for a prediction
 // from one response, and names the flag that measures instead.
-func WarnIfFast(w io.Writer, m *channel.Model, flag string) {
+func warnIfFast(w io.Writer, m *channel.Model, flag string) {
 	if hz := m.DopplerHz(); hz > 200 {
 		fmt.Fprintf(w, "at a Doppler of %.0f Hz the channel changes within a frame, which costs more than is predicted; %s measures it\n", hz, flag)
 	}

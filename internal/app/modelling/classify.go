@@ -21,8 +21,8 @@ import (
 // fewRows is the size of a class under which labels are spread.
 const fewRows = 20
 
-// Classification is one call of "bench model classify".
-type Classification struct {
+// classification is one call of "bench model classify".
+type classification struct {
 	Train []string // LABEL=FILE
 	// Files holds the file to label, if any, and may go on with Train's list.
 	Files            []string
@@ -31,9 +31,9 @@ type Classification struct {
 	Options          fit.ClassifyOptions
 }
 
-// Classified is the labels of a file's rows, and the held-out score of what gave
+// classified is the labels of a file's rows, and the held-out score of what gave
 // them. Either may be nil.
-type Classified struct {
+type classified struct {
 	File       string
 	Times      []float64
 	Labels     []int // places in Names
@@ -42,7 +42,7 @@ type Classified struct {
 }
 
 // check moves to Train what belongs there, and returns the file to label.
-func (c *Classification) check() (file string, err error) {
+func (c *classification) check() (file string, err error) {
 	for _, arg := range c.Files {
 		if _, err := os.Stat(arg); err != nil && len(c.Train) > 0 && strings.Contains(arg, "=") {
 			c.Train = append(c.Train, arg)
@@ -69,11 +69,11 @@ func (c *Classification) check() (file string, err error) {
 	case c.Save == "-":
 		return "", cli.Usagef("-o -: standard output carries the report; name a file for the classifier")
 	}
-	return file, cmp.Or(plots.CheckName(c.Plot), cli.Distinct(inputs, []string{c.Save, c.Plot}))
+	return file, cmp.Or(plots.CheckName(c.Plot), cli.Distinct(inputs, []string{c.Save, c.Plot}), atomicfile.Check(c.Save))
 }
 
 // Run trains or loads a classifier, labels the file, and saves the classifier.
-func (c Classification) Run() (*Classified, error) {
+func (c classification) Run() (*classified, error) {
 	file, err := c.check()
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (c Classification) Run() (*Classified, error) {
 		captures = append(captures, fit.Labelled{Label: label, Set: set})
 		rows[label] += len(set.Rows)
 	}
-	r, target := &Classified{File: file}, fit.Labelled{}
+	r, target := &classified{File: file}, fit.Labelled{}
 	if file != "" {
 		if target.Set, err = read(file); err != nil {
 			return nil, err
@@ -104,7 +104,7 @@ func (c Classification) Run() (*Classified, error) {
 
 	var classifier *fit.Classifier
 	if c.Load != "" {
-		classifier, err = Open(c.Load, fit.ReadClassifier)
+		classifier, err = parseFile(c.Load, fit.ReadClassifier)
 	} else {
 		classifier, r.Assessment, err = fit.TrainClassifier(captures, c.Options)
 	}
@@ -124,8 +124,8 @@ func (c Classification) Run() (*Classified, error) {
 	return r, err
 }
 
-// Open parses the named file.
-func Open[T any](name string, parse func(io.Reader) (*T, error)) (*T, error) {
+// parseFile parses the named file.
+func parseFile[T any](name string, parse func(io.Reader) (*T, error)) (*T, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func Open[T any](name string, parse func(io.Reader) (*T, error)) (*T, error) {
 }
 
 // Write writes a JSON object for each row, or else a count for each label.
-func (r *Classified) Write(w io.Writer, asJSON bool) error {
+func (r *classified) Write(w io.Writer, asJSON bool) error {
 	if !asJSON {
 		counts := make([]int, len(r.Names)+1)
 		for _, label := range r.Labels {
@@ -172,8 +172,8 @@ func (r *Classified) Write(w io.Writer, asJSON bool) error {
 	return buffered.Flush()
 }
 
-// WriteAssessment writes a held-out score and its confusion matrix.
-func WriteAssessment(w io.Writer, a *fit.Assessment) error {
+// writeAssessment writes a held-out score and its confusion matrix.
+func writeAssessment(w io.Writer, a *fit.Assessment) error {
 	t := newTable(w)
 	if a.SVM == nil {
 		t.line("method", "label spreading")

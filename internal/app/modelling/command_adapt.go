@@ -57,11 +57,11 @@ func (c AdaptOptions) Run(ctx context.Context) error {
 	if err := s.Validate(); err != nil {
 		return cli.Usagef("--%w", err)
 	}
-	if s.Predictor, err = Predictor(c.Calibration); err != nil {
+	if s.Predictor, err = readPredictor(c.Calibration); err != nil {
 		return err
 	}
 	if !c.Real {
-		WarnIfFast(os.Stderr, s.Model, "--real")
+		warnIfFast(os.Stderr, s.Model, "--real")
 	}
 	fmt.Fprintf(os.Stderr, "%s at a mean SNR of %g dB, %d bytes a frame: %s to learn, and %s scored\n",
 		cli.Text(c.Channel), c.SNR, c.Length, cli.Seconds(s.TrainS), cli.Seconds(s.TestS))
@@ -69,7 +69,7 @@ func (c AdaptOptions) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteContest, func() plots.Sheet { return plots.Contest(title(c.Channel), s, r) })
+	return show(c.reportFlags, r, writeContest, func() plots.Sheet { return plots.Contest(title(c.Channel), s, r) })
 }
 
 // PredictOptions is the flags of "bench predict".
@@ -96,19 +96,19 @@ func (c PredictOptions) Run(ctx context.Context) error {
 	if err := cmp.Or(c.CheckOutputs(c.Input, "", c.Plot), cli.Distinct([]string{c.Calibration}, []string{c.Plot})); err != nil {
 		return err
 	}
-	p, err := Predictor(c.Calibration)
+	p, err := readPredictor(c.Calibration)
 	if err != nil {
 		return err
 	}
 	var r Needs
-	switch isModel := IsModel(c.Input); {
+	switch isModel := namesModel(c.Input); {
 	case isModel && c.Reference == "":
 		config, err := air.Flags{Channel: c.Input}.Config(c.Width)
 		if err != nil {
 			return err
 		}
 		if s.Model = config.Model; !c.Check {
-			WarnIfFast(os.Stderr, s.Model, "--check")
+			warnIfFast(os.Stderr, s.Model, "--check")
 		}
 		if r.Rates, err = p.ModelNeeds(ctx, s, c.Check); err != nil {
 			return err
@@ -122,7 +122,7 @@ func (c PredictOptions) Run(ctx context.Context) error {
 	default:
 		return cli.Usagef("--check is for a model, and --reference for a CSI file")
 	}
-	return show(c.reportFlags, r, WriteNeeds, func() plots.Sheet { return plots.Needs(title(c.Input), r.Rates) })
+	return show(c.reportFlags, r, writeNeeds, func() plots.Sheet { return plots.Needs(title(c.Input), r.Rates) })
 }
 
 // CalibrateOptions is the flags of "bench calibrate".
@@ -143,11 +143,14 @@ func (c CalibrateOptions) Run(ctx context.Context) error {
 	if c.Output == "-" || c.NoRepair && c.Receiver == "ideal" {
 		return cli.Usagef("-o takes a file (--json prints the calibration), and --no-repair the real receiver")
 	}
+	if err := atomicfile.Check(c.Output); err != nil {
+		return err
+	}
 	p, err := link.Calibrate(ctx, link.Settings{Frames: c.Frames, Ideal: c.Receiver == "ideal", NoRepair: c.NoRepair, Seed: c.Seed})
 	if err != nil {
 		return err
 	}
-	if err := show(reportFlags{JSON: c.JSON}, p, WritePredictor, nil); err != nil || c.Output == "" {
+	if err := show(reportFlags{JSON: c.JSON}, p, writePredictor, nil); err != nil || c.Output == "" {
 		return err
 	}
 	return atomicfile.Write(c.Output, p.Write)

@@ -28,7 +28,7 @@ type ClassifyOptions struct {
 func (c ClassifyOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c ClassifyOptions) run() error {
-	job := Classification{
+	job := classification{
 		Train: c.Train, Files: c.Files, Load: c.Classifier, Save: c.Output, Plot: c.Plot, Method: c.Method,
 		Options: fit.ClassifyOptions{Kernel: c.Kernel, UseLevel: c.UseLevel, Seed: c.Seed},
 	}
@@ -38,10 +38,10 @@ func (c ClassifyOptions) run() error {
 	}
 	sheet := func() plots.Sheet { return plots.Classes(title(r.File), r.Assessment, r.Names, r.Labels) }
 	if r.Labels == nil {
-		return show(reportFlags{c.Plot, c.JSON}, r.Assessment, WriteAssessment, sheet)
+		return show(reportFlags{c.Plot, c.JSON}, r.Assessment, writeAssessment, sheet)
 	}
 	if r.Assessment != nil {
-		_ = WriteAssessment(os.Stderr, r.Assessment) // only a summary
+		_ = writeAssessment(os.Stderr, r.Assessment) // only a summary
 	}
 	if err := r.Write(cli.Stdout, c.JSON); err != nil || c.Plot == "" {
 		return err

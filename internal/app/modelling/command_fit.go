@@ -34,8 +34,8 @@ func (c FitOptions) run() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	if err := Save(c.Output, r.Model); err != nil {
+	if err := saveModel(c.Output, r.Model); err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteFit, func() plots.Sheet { return plots.Fit(title(c.File), r) })
+	return show(c.reportFlags, r, writeFit, func() plots.Sheet { return plots.Fit(title(c.File), r) })
 }

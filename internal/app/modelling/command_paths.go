@@ -43,7 +43,7 @@ func (c PathsOptions) run() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	return show(c.reportFlags, r, WritePaths, func() plots.Sheet { return plots.Paths(title(c.File), rows.Frequencies(), r) })
+	return show(c.reportFlags, r, writePaths, func() plots.Sheet { return plots.Paths(title(c.File), rows.Frequencies(), r) })
 }
 
 type dopplerFlags struct {
@@ -68,5 +68,5 @@ func (c PathsOptions) runDoppler() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	return show(c.reportFlags, r, WriteMotion, func() plots.Sheet { return plots.Motion(title(c.File), r) })
+	return show(c.reportFlags, r, writeMotion, func() plots.Sheet { return plots.Motion(title(c.File), r) })
 }

@@ -48,7 +48,7 @@ func (c ReduceOptions) run() error {
 	if err := c.CheckOutputs(c.Input, c.Output, c.Plot); err != nil {
 		return err
 	}
-	if !IsModel(c.Input) {
+	if !namesModel(c.Input) {
 		rows, err := c.LoadRow(c.Input, c.Row)
 		if err != nil {
 			return err
@@ -71,18 +71,18 @@ func (c ReduceOptions) run() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Input, err)
 	}
-	if err := Save(c.Output, r.Model); err != nil {
+	if err := saveModel(c.Output, r.Model); err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteFewerTaps, func() plots.Sheet { return plots.FewerTaps(title(c.Input), r) })
+	return show(c.reportFlags, r, writeFewerTaps, func() plots.Sheet { return plots.FewerTaps(title(c.Input), r) })
 }
 
 func (c ReduceOptions) showLowerOrder(r *fit.LowerOrder, err error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Input, err)
 	}
-	if err := Save(c.Output, r.Model); err != nil {
+	if err := saveModel(c.Output, r.Model); err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteLowerOrder, func() plots.Sheet { return plots.LowerOrder(title(c.Input), r) })
+	return show(c.reportFlags, r, writeLowerOrder, func() plots.Sheet { return plots.LowerOrder(title(c.Input), r) })
 }

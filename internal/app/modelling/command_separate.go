@@ -44,5 +44,5 @@ func (c SeparateOptions) run() error {
 	if err := r.Save(c.Output, rows.Times); err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteParts, func() plots.Sheet { return plots.Parts(title(c.File), rows.Times, r.Scatterers, r.Movers) })
+	return show(c.reportFlags, r, writeParts, func() plots.Sheet { return plots.Parts(title(c.File), rows.Times, r.Scatterers, r.Movers) })
 }

@@ -40,8 +40,8 @@ func (c StatesOptions) run() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	if err := Save(c.Output, r.Model); err != nil {
+	if err := saveModel(c.Output, r.Model); err != nil {
 		return err
 	}
-	return show(c.reportFlags, r, WriteStates, func() plots.Sheet { return plots.States(title(c.File), &rows.Set, r) })
+	return show(c.reportFlags, r, writeStates, func() plots.Sheet { return plots.States(title(c.File), &rows.Set, r) })
 }

@@ -4,6 +4,7 @@
 package modelling
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -74,8 +75,8 @@ func read(name string) (*csi.Set, error) {
 	return set, nil
 }
 
-// CheckOutputs refuses, before any long work, a plot that cannot be drawn and an
-// output that would replace an input or mix with the report. Names may be empty.
+// CheckOutputs refuses, before any long work, an output that cannot be written, or
+// that would replace an input or mix with the report. Names may be empty.
 func (f Flags) CheckOutputs(input, model, plot string) error {
 	if model == "-" {
 		return cli.Usagef("-o -: standard output carries the report; name a file for the model")
@@ -83,11 +84,11 @@ func (f Flags) CheckOutputs(input, model, plot string) error {
 	if err := plots.CheckName(plot); err != nil {
 		return err
 	}
-	return cli.Distinct([]string{input, f.Reference}, []string{model, plot})
+	return cmp.Or(cli.Distinct([]string{input, f.Reference}, []string{model, plot}), atomicfile.Check(model))
 }
 
-// IsModel reports whether name is a built-in model or a model file, and not CSI.
-func IsModel(name string) bool {
+// namesModel reports whether name is a built-in model or a model file, and not CSI.
+func namesModel(name string) bool {
 	lower := strings.ToLower(name)
 	if filepath.Ext(lower) == ".json" || slices.Contains(channel.Names(), lower) {
 		return true
@@ -96,9 +97,9 @@ func IsModel(name string) bool {
 	return err != nil && name != "-" && filepath.Ext(lower) != ".csv"
 }
 
-// Save writes a model file under a name that is also the model's. An empty name
+// saveModel writes a model file under a name that is also the model's. An empty name
 // saves nothing.
-func Save(name string, m *channel.Model) error {
+func saveModel(name string, m *channel.Model) error {
 	if name == "" {
 		return nil
 	}

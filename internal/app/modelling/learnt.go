@@ -16,8 +16,8 @@ func newGrid(w io.Writer) *tabwriter.Writer {
 	return tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 }
 
-// WriteStates writes a line for each state, and the held-out score.
-func WriteStates(w io.Writer, r *fit.States) error {
+// writeStates writes a line for each state, and the held-out score.
+func writeStates(w io.Writer, r *fit.States) error {
 	t := newGrid(w)
 	fmt.Fprint(t, "state\tshare\tgain, dB\tdelay spread, ns\tstay, rows\t")
 	for i := range r.States {
@@ -40,8 +40,8 @@ func WriteStates(w io.Writer, r *fit.States) error {
 	return t.Flush()
 }
 
-// WriteMotion writes a table of moving paths.
-func WriteMotion(w io.Writer, r *fit.Motion) error {
+// writeMotion writes a table of moving paths.
+func writeMotion(w io.Writer, r *fit.Motion) error {
 	t := newGrid(w)
 	fmt.Fprintln(t, "path\tdelay, ns\tDoppler, Hz\tgain, dB\t")
 	for i, p := range r.Paths {
@@ -61,8 +61,8 @@ type Parts struct {
 	Movers     *fit.Movers     `json:"movers"`
 }
 
-// WriteParts writes a table of clusters and one of movers.
-func WriteParts(w io.Writer, r Parts) error {
+// writeParts writes a table of clusters and one of movers.
+func writeParts(w io.Writer, r Parts) error {
 	t := newGrid(w)
 	fmt.Fprintln(t, "cluster\tdelay, ns\twidth, ns\tpower\t")
 	for i, c := range r.Scatterers.Clusters {

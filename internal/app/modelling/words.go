@@ -18,8 +18,8 @@ func (t table) line(name, format string, args ...any) {
 	fmt.Fprintf(t, "%s\t%s\n", name, fmt.Sprintf(format, args...))
 }
 
-// WriteFit writes a fit's figures, a line each.
-func WriteFit(w io.Writer, r *fit.Report) error {
+// writeFit writes a fit's figures, a line each.
+func writeFit(w io.Writer, r *fit.Report) error {
 	t := newTable(w)
 	// known writes the reason for a figure that is unknown, and reports whether it is known.
 	known := func(name, key string) bool {
@@ -68,8 +68,8 @@ func WriteFit(w io.Writer, r *fit.Report) error {
 	return t.Flush()
 }
 
-// WritePaths writes a table of paths.
-func WritePaths(w io.Writer, r *fit.Resolved) error {
+// writePaths writes a table of paths.
+func writePaths(w io.Writer, r *fit.Resolved) error {
 	t := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(t, "path\tdelay, ns\t±\tgain, dB\tphase, °\t")
 	for i, p := range r.Paths {
@@ -82,8 +82,8 @@ func WritePaths(w io.Writer, r *fit.Resolved) error {
 	return t.Flush()
 }
 
-// WriteLowerOrder writes what the reduction of a response achieved.
-func WriteLowerOrder(w io.Writer, r *fit.LowerOrder) error {
+// writeLowerOrder writes what the reduction of a response achieved.
+func writeLowerOrder(w io.Writer, r *fit.LowerOrder) error {
 	t := newTable(w)
 	if r.ResidualDB != nil {
 		t.line("full model", "order %d; it misses %.1f dB of the measured response", r.OrderBefore, *r.ResidualDB)
@@ -103,8 +103,8 @@ func WriteLowerOrder(w io.Writer, r *fit.LowerOrder) error {
 	return t.Flush()
 }
 
-// WriteFewerTaps writes what the reduction of a profile achieved.
-func WriteFewerTaps(w io.Writer, r *fit.FewerTaps) error {
+// writeFewerTaps writes what the reduction of a profile achieved.
+func writeFewerTaps(w io.Writer, r *fit.FewerTaps) error {
 	t := newTable(w)
 	t.line("taps", "%d, from %d", r.Taps, r.TapsBefore)
 	t.line("RMS delay spread", "%.1f ns, from %.1f", r.RMSDelayNs, r.RMSDelayBeforeNs)

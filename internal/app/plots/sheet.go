@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -63,8 +62,8 @@ func CheckName(name string) error {
 	if name != "" && canvases[strings.ToLower(filepath.Ext(name))] == nil {
 		return cli.Usagef("plot %s: the name must end in .png, .svg or .pdf", name)
 	}
-	if _, err := os.Stat(filepath.Dir(name)); err != nil {
-		return fmt.Errorf("plot %s: %w", name, err)
+	if err := atomicfile.Check(name); err != nil {
+		return fmt.Errorf("plot: %w", err)
 	}
 	return nil
 }
