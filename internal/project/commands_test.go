@@ -1,6 +1,7 @@
 package project
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,6 +61,17 @@ type programs string
 
 func build(t *testing.T) programs {
 	t.Helper()
+	// go test reuses a result unless a file that the test itself looked at has changed.
+	sources := tree(t)
+	check(t, fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case name == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case filepath.Ext(name) == ".go":
+			_, err = fs.Stat(sources, name)
+		}
+		return err
+	}))
 	dir := t.TempDir()
 	run(t, corpus.Root(t), nil, "go", "build", "-buildvcs=false", "-o", dir, "./cmd/...")
 	return programs(dir)
