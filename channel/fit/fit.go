@@ -222,9 +222,9 @@ func (r *Report) describeKFactor(p *profile) {
 	case p.response == nil && limit >= 0.8:
 		r.Unknown[name] = "there are too few independent rows to tell a steady part from fading"
 	case p.response == nil:
-		r.Unknown[name] = fmt.Sprintf("no steady part shows: the fading is Rayleigh, or K is under %.0f dB", math.Ceil(decibels(limit/(1-limit))))
+		r.Unknown[name] = fmt.Sprintf("no steady part shows: the fading is Rayleigh, or K is under %d dB", int(math.Ceil(decibels(limit/(1-limit)))))
 	case !p.fades():
-		r.Unknown[name] = fmt.Sprintf("no fading shows above the noise: K is over %.0f dB", math.Floor(-decibels(p.leastFading())))
+		r.Unknown[name] = fmt.Sprintf("no fading shows above the noise: K is over %d dB", int(math.Floor(-decibels(p.leastFading()))))
 	default:
 		r.KFactorDB = new(decibels(p.steadyPower() / floats.Sum(p.scattered.powers)))
 	}
