@@ -66,7 +66,7 @@ func (b Beacon) Frame(n int) []byte {
 	frame = append(append(frame, ssidElement, byte(len(b.SSID))), b.SSID...)
 	frame = append(frame, rates, byte(len(phy.Rates())))
 	for _, r := range phy.Rates() {
-		value := HalfMbps(r, b.Width)
+		value := halfMbps(r, b.Width)
 		if r == phy.Rate6 || r == phy.Rate12 || r == phy.Rate24 {
 			value |= basicRate
 		}
@@ -75,5 +75,5 @@ func (b Beacon) Frame(n int) []byte {
 	return phy.AppendFCS(append(frame, trafficMap, 4, 0, 1, 0, 0))
 }
 
-// HalfMbps returns a rate in units of 500 kb/s, rounded up (7.3.2.2).
-func HalfMbps(r phy.Rate, w phy.Width) byte { return byte(2*r.Mbps(w) + 0.5) }
+// halfMbps returns a rate in units of 500 kb/s, rounded up (7.3.2.2).
+func halfMbps(r phy.Rate, w phy.Width) byte { return byte(2*r.Mbps(w) + 0.5) }

@@ -19,7 +19,7 @@ type Plan struct {
 	Tx            phy.TxConfig
 	Rounds        int
 	// Period is the number of samples from one round's start to the next, which
-	// must be at least RoundSamples. 0 sends them back to back.
+	// must be at least roundSamples. 0 sends them back to back.
 	Period int64
 	// PadLast fills the last round's period too, so that a file can be looped.
 	PadLast bool
@@ -30,9 +30,9 @@ type Plan struct {
 // Totals counts what has been written.
 type Totals struct{ Frames, Samples int64 }
 
-// RoundSamples returns the length of a round with its gaps, or just over limit
+// roundSamples returns the length of a round with its gaps, or just over limit
 // if it is longer.
-func (p Plan) RoundSamples(limit int64) int64 {
+func (p Plan) roundSamples(limit int64) int64 {
 	var n int64
 	if p.Tx.Gap == 0 {
 		n++ // the window's tail

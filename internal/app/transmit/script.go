@@ -15,9 +15,9 @@ type Script struct {
 	PSDU   func(round, i int) []byte
 }
 
-// Random returns frames whose contents follow from the seed and their number.
+// randomFrames returns frames whose contents follow from the seed and their number.
 // Those long enough are data frames, and those over 4 bytes have an FCS.
-func Random(frames, length int, seed uint64) Script {
+func randomFrames(frames, length int, seed uint64) Script {
 	fill := func(i, n int) []byte {
 		source := rand.NewPCG(seed, uint64(i)*0x9e3779b97f4a7c15)
 		b := make([]byte, n+8)

@@ -222,7 +222,7 @@ func (o Options) plan() (p Plan, err error) {
 		return p, err
 	}
 	p.Period = int64(math.Ceil(float64(o.Interval) * (o.Width.SampleRate() / 1e6) / 1e3))
-	if p.Period > 0 && p.RoundSamples(p.Period) > p.Period {
+	if p.Period > 0 && p.roundSamples(p.Period) > p.Period {
 		return p, cli.Usagef("--interval %v is shorter than the frames and gaps that it repeats", o.Interval)
 	}
 	return p, nil
@@ -249,7 +249,7 @@ func (o Options) script() (Script, error) {
 	return Script{}, cli.Usagef("say what to send on the air: --frames N, --psdu HEXFILE, --data FILE or --beacon SSID")
 }
 
-// CheckedRandom is Random for the values of --frames and --length.
+// CheckedRandom returns seeded random frames for the values of --frames and --length.
 func CheckedRandom(frames, length int, seed uint64) (Script, error) {
 	switch {
 	case frames < 1:
@@ -257,7 +257,7 @@ func CheckedRandom(frames, length int, seed uint64) (Script, error) {
 	case length < 1 || length > phy.MaxLength:
 		return Script{}, cli.Usagef("--length %d: it must be 1 to %d", length, phy.MaxLength)
 	}
-	return Random(frames, length, seed), nil
+	return randomFrames(frames, length, seed), nil
 }
 
 func fileScript(name string, length int) (Script, error) {

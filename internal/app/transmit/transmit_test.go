@@ -18,7 +18,7 @@ func (m *memory) Write(src []complex64) (int, error) {
 }
 
 func ExamplePlan() {
-	plan := Plan{Script: Random(2, 14, 1), Rate: phy.Rate54, Tx: phy.TxConfig{Gap: 100}, Rounds: 2, Period: 2000, PadLast: true}
+	plan := Plan{Script: randomFrames(2, 14, 1), Rate: phy.Rate54, Tx: phy.TxConfig{Gap: 100}, Rounds: 2, Period: 2000, PadLast: true}
 	var samples memory
 	totals, _ := plan.Send(context.Background(), &samples)
 	for _, f := range phy.Decode(samples) {
