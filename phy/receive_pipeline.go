@@ -75,7 +75,7 @@ func await[T *rxBatch | []complex64](ctx context.Context, c <-chan T) (T, error)
 
 // synchronize reads src through the synchronizer, and dispatches batches.
 func (p *rxPipeline) synchronize(ctx context.Context, r *Receiver, src SampleReader) error {
-	r.synchronizer.reset()
+	defer r.synchronizer.reset()
 	var buffer rxBuffer
 	for {
 		batch, err := await(ctx, p.free)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"weak"
 
 	"go.uber.org/goleak"
 
@@ -138,6 +139,27 @@ func TestAllocationsDoNotGrowWithSymbols(t *testing.T) {
 		if n := testing.AllocsPerRun(2, func() { receiver.Decode(samples) }); n > 2 {
 			t.Errorf("%g allocations for a frame at %g dB", n, snr)
 		}
+	}
+}
+
+func TestReceiverLetsGoOfItsInput(t *testing.T) {
+	receiver, samples := newReceiver(t, phy.RxConfig{}), traffic(t, 10)
+	input := weak.Make(&samples[0])
+	receiver.Decode(samples)
+	runtime.GC()
+	if input.Value() != nil {
+		t.Error("the receiver keeps the samples alive")
+	}
+	runtime.KeepAlive(receiver)
+}
+
+func TestEstimatorNames(t *testing.T) {
+	e := phy.Adaptive
+	if err := e.UnmarshalText([]byte("LS")); err != nil || e != phy.LeastSquares {
+		t.Errorf("LS gives %v, %v", e, err)
+	}
+	if err := e.UnmarshalText([]byte("mmse")); err == nil || e != phy.LeastSquares {
+		t.Errorf("an unknown name gives %v, %v", e, err)
 	}
 }
 

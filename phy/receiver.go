@@ -99,7 +99,8 @@ func (r *Receiver) Stats() RxStats {
 func (r *Receiver) Decode(samples []complex64) []Frame {
 	var frames []Frame
 	r.counters.samples.Add(int64(len(samples)))
-	r.synchronizer.reset()
+	defer r.synchronizer.reset()
+	defer r.decoder.equalizer.Close()
 	r.synchronizer.scan(acquire.Stream{Samples: samples, Ended: true}, func(b *burst) {
 		frames = r.decoder.decode(frames, b)
 	})

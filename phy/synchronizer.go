@@ -37,8 +37,11 @@ type synchronizer struct {
 	pending   []burst
 }
 
+// reset ends a stream, and lets go of its samples.
 func (s *synchronizer) reset() {
 	s.detector.Reset()
+	s.equalizer.Close()
+	clear(s.pending[:cap(s.pending)])
 	s.pending = s.pending[:0]
 }
 

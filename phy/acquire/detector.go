@@ -82,8 +82,9 @@ type Detector struct {
 	demodulator ofdm.Demodulator
 }
 
-// Reset prepares the detector for a new stream.
+// Reset prepares the detector for a new stream, and lets go of the last.
 func (d *Detector) Reset() {
+	d.demodulator.Samples = nil
 	d.next, d.windows, d.busyUntil = 0, nil, 0
 }
 

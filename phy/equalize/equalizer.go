@@ -57,6 +57,9 @@ func (e *Equalizer) Open(t *Training, s acquire.Stream, start int64) {
 	e.squaredError, e.symbols = 0, 0
 }
 
+// Close lets go of the last frame's samples.
+func (e *Equalizer) Close() { e.demodulator.Samples = nil }
+
 // expect prepares the slicer for points of this many bits.
 func (e *Equalizer) expect(bits int, known bool) {
 	s := &e.slicer
