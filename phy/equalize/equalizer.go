@@ -12,6 +12,7 @@ import (
 type Equalizer struct {
 	*vectors
 	at   int       // the symbol's FFT window, in the demodulator's samples
+	slip float64   // the whole samples by which it has followed the clock
 	turn complex64 // undoes the carrier's phase there
 	tilt float32   // the delay that the slicer's inverse undoes
 
@@ -43,7 +44,7 @@ func (e *Equalizer) open(t *Training, s acquire.Stream, start int64) {
 	if e.vectors == nil {
 		e.vectors = new(vectors)
 	}
-	e.training, e.start, e.image = t, int(start-s.First), 0
+	e.training, e.start, e.image, e.slip = t, int(start-s.First), 0, 0
 	e.demodulator.Samples, e.demodulator.DC = s.Samples, t.dc
 	e.carrier, e.clock, e.time = t.carrier, t.clock, t.time
 	e.demodulator.Tune(t.carrier.rate, t.gain)
@@ -102,8 +103,8 @@ func (e *Equalizer) step(dst *coding.SoftSymbol, symbol int, known *ofdm.Bins) b
 		*dst, e.slicer.Points = coding.SoftSymbol{}, ofdm.Bins{}
 		return false
 	}
-	rest, burst := e.decide(known)
-	e.demap(dst, rest, burst)
+	rest, weight := e.decide(known)
+	e.demap(dst, rest, weight)
 	return true
 }
 

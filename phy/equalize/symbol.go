@@ -45,8 +45,12 @@ func (e *Equalizer) advance(symbol int) {
 	e.carrier.predict(dt, phaseNoise, frequencyNoise)
 	e.clock.predict(dt, timingNoise, 0)
 
-	// The window follows the clock by whole samples.
-	slip := math.Floor(e.clock.value + 0.5)
+	// The window follows the clock by whole samples. Under a branch, the FFT need
+	// not wait for the last symbol's decisions.
+	if math.Abs(e.clock.value-e.slip) > 0.5 {
+		e.slip = math.Floor(e.clock.value + 0.5)
+	}
+	slip := e.slip
 	e.at = e.start + at + int(slip)
 	e.demodulator.Transform(&e.spectrum, e.demodulator.Cut(e.at), e.demodulator.DC)
 	e.turn = ofdm.Phasor(-e.carrier.value - e.carrier.rate*slip)
@@ -101,23 +105,29 @@ func (e *Equalizer) followPilots(known *ofdm.Bins) bool {
 
 // decide slices the symbol and lets the decisions correct the carrier and the
 // clock. It returns the turn that the slicer's points still need, and the
-// factor by which the symbol is noisier than the frame.
-func (e *Equalizer) decide(known *ofdm.Bins) (rest complex64, burst float32) {
+// symbol's weight, which is under 1 if it is noisier than the frame.
+func (e *Equalizer) decide(known *ofdm.Bins) (rest complex64, weight float32) {
 	m := kernel.Decide(&e.slicer, &e.spectrum, e.turn, known)
-	burst = max(m.Weighted*(1/(1.6*float32(used))), 1)
-	sharpness := 2 / float64(burst)
+	const usualMisfit = 1.6 * float32(used)
+	if weight = 1; m.Weighted > usualMisfit {
+		weight = usualMisfit / m.Weighted
+	}
+	sharpness := 2 * float64(weight)
 	change := e.carrier.correct(sharpness*tau*float64(m.Phase), sharpness*tau*tau*float64(m.Trusted*e.precision.reliability))
 	e.channel.misturn += float32(tau * tau * change * change)
 	const perSample = tau / ofdm.Size // the phase slope of one sample of delay
 	e.clock.correct(-sharpness*perSample*float64(m.Slope), sharpness*perSample*perSample*float64(e.precision.slope))
-	return nudge(-change), burst
+	return nudge(-change), weight
 }
 
 // demap writes the soft bits of the slicer's points (17.3.5.7).
-func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, burst float32) {
+func (e *Equalizer) demap(dst *kernel.SoftSymbol, turn complex64, weight float32) {
 	s := &e.slicer
 	// A point at distance x from a boundary has the ratio 2·Step·x·Weight.
-	scale := min(2*s.Step*SoftScale/burst, 2*127*s.PerStep/e.precision.weight)
+	scale := 2 * s.Step * SoftScale * weight
+	if most := 2 * 127 * s.PerStep / e.precision.weight; scale > most {
+		scale = most
+	}
 	kernel.Demap(dst, &s.Points, turn, &s.Weight, scale, s.Step, e.bits)
 }
 

@@ -49,9 +49,16 @@ func decidePoints(v *vector) {
 		v.VFMADD231PS(bins, tangent.im, turn.im)
 	}
 	slide(v.ramp(-32))
+	// Equalising all the points first keeps the chains of dependence short.
+	for i := range v.perPlane() {
+		z := v.times(turn, v.times(v.loadPair(v.bins(s.Offset(slicerInverse), i)), v.bins(src, i)))
+		v.storePair(z, v.bins(s.Offset(slicerPoints), i))
+		slide(v.constant(float32(v.floats())))
+	}
+	half := v.mul(step, v.constant(0.5))
 	nearest := func(x, limit, known operand.Op) reg.VecVirtual {
 		level := v.rounded(v.mul(x, perStep), 1)
-		level = v.mul(v.add(level, v.constant(0.5)), step)
+		v.VFMADD213PS(half, step, level)
 		bound := v.load(limit)
 		v.VMINPS(bound, level, level)
 		v.VMAXPS(v.apply(v.VXORPS, bound, v.signBits()), level, level)
@@ -61,9 +68,7 @@ func decidePoints(v *vector) {
 	phase, slope, weighted, trusted := v.zero(), v.zero(), v.zero(), v.zero()
 	for i := range v.perPlane() {
 		field := func(offset int) pair { return v.bins(s.Offset(offset), i) }
-		z := v.times(v.times(turn, field(slicerInverse)), v.bins(src, i))
-		v.storePair(z, field(slicerPoints))
-		slide(v.constant(float32(v.floats())))
+		z := v.loadPair(field(slicerPoints))
 		limit, given := field(slicerLimit), v.bins(known, i)
 		x := pair{nearest(z.re, limit.re, given.re), nearest(z.im, limit.im, given.im)}
 		e := pair{v.sub(z.re, x.re), v.sub(z.im, x.im)}
