@@ -37,7 +37,7 @@ type Options struct {
 	Length int       `default:"1000" placeholder:"BYTES" help:"Frame length, FCS included (default ${default})."`
 	Frames *int      `placeholder:"N" help:"Frames to send. Default: 5000, or until Ctrl-C with --http."`
 	Width  phy.Width `default:"20" placeholder:"MHZ" help:"Channel width: 20, or 10 or 5 for 802.11p (default ${default})."`
-	Seed   uint64    `placeholder:"N" help:"Seed of all that is random (default 0)."`
+	Seed   uint64    `default:"1" placeholder:"N" help:"Seed of all that is random (default ${default})."`
 	HTTP   string    `name:"http" placeholder:"ADDR" help:"Serve a live page, such as at 127.0.0.1:8080, until Ctrl-C."`
 
 	SNR float64   `name:"snr" default:"30" group:"Channel" placeholder:"DB" help:"Frame power over noise power in the channel's width (default ${default})."`

@@ -26,7 +26,7 @@ type PathsOptions struct {
 func (c PathsOptions) Run(ctx context.Context) error { return cli.Interruptible(ctx, c.run) }
 
 func (c PathsOptions) run() error {
-	if c.dopplerFlags != (dopplerFlags{}) {
+	if c.Doppler || c.Window != 0 {
 		return c.runDoppler()
 	}
 	if c.Count < 0 || c.Count > fit.MaxPaths {
@@ -49,12 +49,12 @@ func (c PathsOptions) run() error {
 type dopplerFlags struct {
 	Doppler bool   `group:"Moving paths" help:"Pair each path's delay with its Doppler shift, both against the strongest path. --count is then up to 8."`
 	Window  int    `group:"Moving paths" placeholder:"ROWS" help:"The most rows to use, from the longest run without a gap (default 1024)."`
-	Seed    uint64 `group:"Moving paths" placeholder:"N" help:"Seed of the tensor decomposition."`
+	Seed    uint64 `group:"Moving paths" default:"1" placeholder:"N" help:"Seed of the tensor decomposition (default ${default})."`
 }
 
 func (c PathsOptions) runDoppler() error {
 	if !c.Doppler || c.Row != 0 || c.Method != fit.Auto {
-		return cli.Usagef("--window and --seed go with --doppler, and --row and --method go without it")
+		return cli.Usagef("--window goes with --doppler, and --row and --method go without it")
 	}
 	if err := cmp.Or(checkCount("--count", c.Count, 1, fit.MaxMovingPaths), checkCount("--window", c.Window, fit.MinMovingRows, fit.MaxMovingRows),
 		c.CheckOutputs(c.File, "", c.Plot)); err != nil {

@@ -48,7 +48,7 @@ type Options struct {
 	Interval      time.Duration `placeholder:"T" help:"Time from one repeat's start to the next, such as 100ms."`
 	ScramblerSeed *int          `placeholder:"1..127" help:"The scrambler's first state. Default: it changes from frame to frame."`
 	Level         *float64      `placeholder:"DBFS" help:"Mean frame power (default -12, and lower where noise or fading would clip)."`
-	Seed          uint64        `placeholder:"N" help:"Seed of all that is random (default 0)."`
+	Seed          uint64        `default:"1" placeholder:"N" help:"Seed of all that is random (default ${default})."`
 
 	endpoint.OutputFlags `embed:""`
 
