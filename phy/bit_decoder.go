@@ -39,7 +39,7 @@ func (d *bitDecoder) likeliest(terminated bool) []byte {
 }
 
 // search is coding.Decoder.List on the loaded field.
-func (d *bitDecoder) search(paths, within int, accept func(bits []byte) bool) (bits []byte, found bool) {
+func (d *bitDecoder) search(paths, within int, accept func([]byte, []coding.Flip) bool) (bits []byte, found bool) {
 	d.bits, found = d.viterbi.List(d.bits[:0], d.soft, paths, within, accept)
 	return d.bits, found
 }

@@ -190,22 +190,3 @@ func TestChannelEstimateIsTheEchoesResponse(t *testing.T) {
 		t.Errorf("squared errors %v; least squares should have %.2g, and smoothing under a quarter of it", squaredError, theory)
 	}
 }
-
-func BenchmarkReceive(b *testing.B) {
-	for _, rate := range []phy.Rate{phy.Rate6, phy.Rate54} {
-		for _, length := range []int{14, 1000} {
-			r := seeded(34)
-			var samples []complex64
-			for len(samples) < 1e6 {
-				samples = mix(samples, len(samples)+320, waveform(b, randomPacket(r, rate, length)), 0)
-			}
-			samples = air{snrDB: 30, frontEnd: crystal20}.pass(b, samples)
-			b.Run(fmt.Sprintf("%dMbps/%dbytes", rate, length), func(b *testing.B) {
-				for b.Loop() {
-					phy.Decode(samples)
-				}
-				b.ReportMetric(float64(b.N*len(samples))/b.Elapsed().Seconds()/1e6, "MS/s")
-			})
-		}
-	}
-}

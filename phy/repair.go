@@ -55,7 +55,15 @@ func (d *frameDecoder) secondPass(f *Frame) bool {
 	}
 	// A short frame has few likely paths, and little air time to pay for more.
 	paths := min(f.Rate.Samples(f.Length)/10, repairPaths)
-	best, found := d.bits.search(paths, repairOdds*equalize.SoftScale, func(bits []byte) bool { return d.accept(f, bits) })
+	var sieve fcsSieve
+	best, found := d.bits.search(paths, repairOdds*equalize.SoftScale, func(bits []byte, flips []coding.Flip) bool {
+		if len(flips) > 0 {
+			return sieve.passes(flips) && d.accept(f, bits)
+		}
+		ok := d.accept(f, bits)
+		sieve = newFCSSieve(f.PSDU)
+		return ok
+	})
 	if !found {
 		d.descramble(f, best)
 	}

@@ -32,7 +32,7 @@ type pathList struct {
 	fromBest []detour
 	// flips lists, for each path tried, the bits in which it differs from the
 	// best, the last first. An empty flip ends each list.
-	flips []flip
+	flips []Flip
 	bits  []byte // the path being tried, with a word to spare
 	// triples holds the part of a path that is being followed.
 	triples []uint8
@@ -40,10 +40,10 @@ type pathList struct {
 	near    [128 + 8]uint8
 }
 
-// A flip inverts bit first+i for each bit i of mask, which has at most 57.
-type flip struct {
-	first int
-	mask  uint64
+// A Flip inverts bit First+i for each bit i of Mask, which has at most 57.
+type Flip struct {
+	First int
+	Mask  uint64
 }
 
 type bucket struct{ first, count int32 }
@@ -53,12 +53,13 @@ const MaxPaths = 1 << 16
 
 // List tries the likeliest terminated codewords in order, the best first, until
 // accept returns true. It appends that one to dst, as Decode does, or else the
-// best. accept must not keep or change its argument.
+// best. accept is also given the flips that make its codeword from the best, and
+// must not keep or change its arguments.
 //
 // A codeword costs the sum of the magnitudes of the soft values that it
 // contradicts. List tries at most paths of them, and none that costs more than
 // within above the best. It panics if paths exceeds MaxPaths.
-func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(bits []byte) bool) ([]byte, bool) {
+func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func([]byte, []Flip) bool) ([]byte, bool) {
 	if paths > MaxPaths {
 		panic("coding: List: more than MaxPaths paths")
 	}
@@ -69,7 +70,7 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 	if paths < 1 || within < 0 {
 		return dst, false
 	}
-	if ok := accept(out); ok || paths == 1 || n <= 6 {
+	if ok := accept(out, nil); ok || paths == 1 || n <= 6 {
 		return dst, ok
 	}
 
@@ -88,7 +89,7 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 		tried++
 		flips := d.follow(soft, p)
 		l.apply(flips)
-		if accept(l.bits[:len(out):len(out)]) {
+		if accept(l.bits[:len(out):len(out)], flips) {
 			copy(out, l.bits)
 			return dst, true
 		}
@@ -97,10 +98,10 @@ func (d *Decoder) List(dst []byte, soft []Soft, paths, within int, accept func(b
 	return dst, false
 }
 
-func (l *pathList) apply(flips []flip) {
+func (l *pathList) apply(flips []Flip) {
 	for _, f := range flips {
-		word := l.bits[f.first>>3:]
-		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)^f.mask<<(f.first&7))
+		word := l.bits[f.First>>3:]
+		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)^f.Mask<<(f.First&7))
 	}
 }
 
@@ -110,7 +111,7 @@ func (l *pathList) reset(wanted, within int) {
 	within = min(within, 2*128*(bits.Len(uint(wanted))+6))
 	l.buckets, _ = extend(l.buckets[:0], within+1)
 	clear(l.buckets)
-	l.detours, l.flips = append(l.detours[:0], detour{}), append(l.flips[:0], flip{})
+	l.detours, l.flips = append(l.detours[:0], detour{}), append(l.flips[:0], Flip{})
 	l.limit, l.known, l.wanted = int32(within), 0, wanted
 }
 
@@ -165,14 +166,14 @@ func (d *Decoder) branchFromBest(soft []Soft) {
 
 // follow traces path p until it meets the best again, queues the detours from
 // it, and returns the bits in which it differs from the best.
-func (d *Decoder) follow(soft []Soft, p detour) []flip {
+func (d *Decoder) follow(soft []Soft, p detour) []Flip {
 	l, best, t := &d.list, d.triples, d.list.triples
 	start := int32(len(l.flips))
 	k, older, newer := p.place>>6-1, uint8(p.place&7), uint8(p.place>>3&7)
-	for i := p.parent; l.flips[i].mask != 0; i++ {
+	for i := p.parent; l.flips[i].Mask != 0; i++ {
 		// The parent's bits hold from triple k on.
 		f := l.flips[i]
-		l.addFlip(f.first, f.mask&(^uint64(0)<<max(3*k-f.first, 0)))
+		l.addFlip(f.First, f.Mask&(^uint64(0)<<max(3*k-f.First, 0)))
 	}
 	var mask uint64
 	for t[k] = newer; ; k-- {
@@ -188,7 +189,7 @@ func (d *Decoder) follow(soft []Soft, p detour) []flip {
 		older, newer = d.survivor(k, older, newer), older
 	}
 	l.addFlip(3*(k-1), mask)
-	l.flips = append(l.flips, flip{})
+	l.flips = append(l.flips, Flip{})
 	d.branch(soft, t, k+1, p.place>>6-1, p.cost, start)
 
 	// From here on its detours are those of the best path.
@@ -206,6 +207,6 @@ func (d *Decoder) follow(soft []Soft, p detour) []flip {
 
 func (l *pathList) addFlip(first int, mask uint64) {
 	if mask != 0 {
-		l.flips = append(l.flips, flip{first, mask})
+		l.flips = append(l.flips, Flip{first, mask})
 	}
 }

@@ -16,8 +16,17 @@ func checkList(t *testing.T, d *Decoder, soft []Soft, paths, within int, all []i
 	want := slices.DeleteFunc(slices.Clone(all[:min(paths, len(all))]), func(c int) bool { return c-all[0] > within })
 	var got []int
 	var tried []string
-	best, ok := d.List(nil, soft, paths, within, func(bits []byte) bool {
+	best, ok := d.List(nil, soft, paths, within, func(bits []byte, flips []Flip) bool {
 		got, tried = append(got, contradicted(bits, soft)), append(tried, string(bits))
+		undone := slices.Clone(bits)
+		for _, f := range flips {
+			for bit, mask := f.First, f.Mask; mask != 0; bit, mask = bit+1, mask>>1 {
+				undone[bit/8] ^= byte(mask&1) << (bit % 8)
+			}
+		}
+		if string(undone) != tried[0] {
+			t.Fatalf("%v does not make %x from the best, %x", flips, bits, tried[0])
+		}
 		return false
 	})
 	name := fmt.Sprintf("%d bits, %d paths within %d", len(soft)/2, paths, within)
@@ -28,7 +37,7 @@ func checkList(t *testing.T, d *Decoder, soft []Soft, paths, within int, all []i
 		t.Errorf("%s: with nothing accepted, got %x, %v; want the best, %x", name, best, ok, tried[0])
 	}
 	last := []byte(tried[len(tried)-1])
-	accepted, ok := d.List([]byte{7}, soft, paths, within, func(bits []byte) bool { return bytes.Equal(bits, last) })
+	accepted, ok := d.List([]byte{7}, soft, paths, within, func(bits []byte, _ []Flip) bool { return bytes.Equal(bits, last) })
 	if !ok || accepted[0] != 7 || !bytes.Equal(accepted[1:], last) {
 		t.Errorf("%s: got %x, %v; want 07 and %x", name, accepted, ok, last)
 	}
@@ -81,7 +90,7 @@ func TestListSurvivesAnyByte(t *testing.T) {
 		for i := range soft {
 			soft[i] = []Soft{-128, -128, 127, 0}[rng.IntN(4)]
 		}
-		d.List(nil, soft, 50, math.MaxInt, func(bits []byte) bool { tried[string(bits)] = true; return false })
+		d.List(nil, soft, 50, math.MaxInt, func(bits []byte, _ []Flip) bool { tried[string(bits)] = true; return false })
 		if len(tried) != 50 {
 			t.Errorf("%d values: %d distinct codewords, want 50", n, len(tried))
 		}
@@ -100,7 +109,7 @@ func BenchmarkList(b *testing.B) {
 			var d Decoder
 			blocks, out, tried := noisyBlocks(c.bits, c.rate, c.noise), make([]byte, 0, c.bits), 0
 			for i := 0; b.Loop(); i++ {
-				d.List(out, blocks[i%len(blocks)], c.paths, 130, func([]byte) bool { tried++; return false })
+				d.List(out, blocks[i%len(blocks)], c.paths, 130, func([]byte, []Flip) bool { tried++; return false })
 			}
 			b.ReportMetric(float64(tried)/float64(b.N), "tried/op")
 		})

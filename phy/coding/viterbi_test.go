@@ -171,7 +171,7 @@ func TestDecoderDoesNotAllocate(t *testing.T) {
 	if n := testing.AllocsPerRun(3, func() {
 		d.Decode(data[:0], noisy, true)
 		d.Decode(data[:0], clean, false)
-		d.List(data[:0], noisy, 100, 1000, func([]byte) bool { return false })
+		d.List(data[:0], noisy, 100, 1000, func([]byte, []Flip) bool { return false })
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
