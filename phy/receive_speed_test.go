@@ -10,12 +10,7 @@ import (
 func BenchmarkReceive(b *testing.B) {
 	for _, rate := range []phy.Rate{phy.Rate6, phy.Rate54} {
 		for _, length := range []int{14, 1000} {
-			r := seeded(34)
-			var samples []complex64
-			for len(samples) < 1e6 {
-				samples = mix(samples, len(samples)+320, waveform(b, randomPacket(r, rate, length)), 0)
-			}
-			samples = air{snrDB: 30, frontEnd: crystal20}.pass(b, samples)
+			samples := air{snrDB: 30, frontEnd: crystal20}.pass(b, spacedFrames(b, 34, rate, length))
 			b.Run(fmt.Sprintf("%dMbps/%dbytes", rate, length), func(b *testing.B) { timeDecode(b, samples) })
 		}
 	}
@@ -25,11 +20,7 @@ func BenchmarkReceive(b *testing.B) {
 // just above the SNR at which the second pass gives up.
 func BenchmarkFailingFrames(b *testing.B) {
 	for _, length := range []int{600, 1000} {
-		r := seeded(35)
-		var sent []complex64
-		for len(sent) < 1e6 {
-			sent = mix(sent, len(sent)+320, waveform(b, randomPacket(r, phy.Rate54, length)), 0)
-		}
+		sent := spacedFrames(b, 35, phy.Rate54, length)
 		for tenths := 140; tenths <= 155; tenths++ {
 			snr := float64(tenths) / 10
 			b.Run(fmt.Sprintf("%dbytes/%.1fdB", length, snr), func(b *testing.B) {
@@ -37,6 +28,14 @@ func BenchmarkFailingFrames(b *testing.B) {
 			})
 		}
 	}
+}
+
+// spacedFrames returns a million samples of random frames, 320 samples apart.
+func spacedFrames(b *testing.B, seed uint64, rate phy.Rate, length int) (samples []complex64) {
+	for r := seeded(seed); len(samples) < 1e6; {
+		samples = mix(samples, len(samples)+320, waveform(b, randomPacket(r, rate, length)), 0)
+	}
+	return samples
 }
 
 func timeDecode(b *testing.B, samples []complex64) {
